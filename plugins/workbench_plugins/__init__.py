@@ -1,0 +1,1 @@
+"""The built-in techniques, by family. They use only the public plugin API."""

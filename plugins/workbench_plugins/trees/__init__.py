@@ -1,0 +1,11 @@
+"""Decision trees. Each technique is a package that holds its declaration and its learner."""
+
+from workbench import api
+from workbench_plugins.trees.c45 import C45
+from workbench_plugins.trees.cart import CART
+from workbench_plugins.trees.id3 import ID3
+
+
+@api.hook
+def workbench_techniques() -> list[api.Technique]:
+    return [C45, CART, ID3]

@@ -1,0 +1,153 @@
+"""Growing a C4.5 tree."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench import api
+from workbench.api import trees
+from workbench_plugins.trees.c45 import C45Model, C45Params
+from workbench_plugins.trees.c45.pruning import collapsed, pruned
+from workbench_plugins.trees.windowing import grow_in_windows
+from workbench_plugins.trees.working import Judgement, working_view
+
+_TIE = 1e-6
+_AVERAGE_SLACK = 1e-3
+_LEAST_GAP = 1e-5
+_MANY_VALUES = 0.3  # of the number of training rows
+
+
+@dataclass(frozen=True)
+class Choice:
+    """C4.5's scores for a level. ``gain`` is corrected, and minus infinity for an invalid test."""
+
+    candidates: trees.Candidates
+    gain: api.Floats
+    average: api.Floats
+    ratio: api.Floats
+    winners: api.Ints
+
+    @classmethod
+    def of(cls, level: trees.Level, n_rows: int, min_leaf: int, mdl_correction: bool) -> "Choice":
+        data = level.data
+        rule = trees.SplitRule("entropy", min_leaf, 0.1 / data.n_classes, side_cap=25, tie=_TIE)
+        candidates = trees.Candidates.search(level, rule)
+        gain = candidates.gain
+        if mdl_correction:
+            gain = gain - np.log2(np.maximum(candidates.cuts, 1)) / level.weight[:, None]
+        gain = np.where(level.growth.is_nominal | (gain > _TIE), gain, -np.inf)
+
+        # An attribute with nearly a value per row would drag the average up.
+        many_values = level.growth.n_values >= _MANY_VALUES * n_rows - _TIE
+        averaged = (gain > -np.inf) & (~many_values | many_values.all())
+        with np.errstate(invalid="ignore", divide="ignore"):
+            average = np.where(averaged, gain, 0).sum(axis=1) / averaged.sum(axis=1)
+            ratio = np.where(gain > -np.inf, gain / candidates.split_info, np.nan)
+        eligible = (gain >= average[:, None] - _AVERAGE_SLACK) & (ratio > _TIE)
+        winners = candidates.best(np.where(eligible, ratio, -np.inf), _TIE)
+        return cls(candidates, gain, average, ratio, winners)
+
+
+def fit(data: api.Examples, params: C45Params, context: api.Context) -> C45Model:
+    def grow(rows: api.Examples) -> api.Tree:
+        def choose(level: trees.Level) -> trees.Splits:
+            choice = Choice.of(level, len(rows), params.min_leaf, params.mdl_correction)
+            return choice.candidates.splits(choice.winners)
+
+        gaps = least_gaps(rows)
+        tree = trees.grow(
+            rows,
+            choose,
+            undecided="blend",
+            min_split=2 * params.min_leaf,
+            columns=trees.SortedColumns.of(rows, context.threads, gaps),
+            threads=context.threads,
+            progress=context.part(0, 0.8).progress,
+        )
+        tree = with_observed_thresholds(tree, rows, gaps)
+        return collapsed(tree) if params.collapse else tree
+
+    tree, windows = grow_in_windows(data, params, context, grow)
+    if params.prune:
+        tree = pruned(tree, data, params.confidence, params.subtree_raising)
+    return C45Model(tree, windows, params.min_leaf, params.mdl_correction)
+
+
+def least_gaps(data: api.Examples) -> api.Floats:
+    """How far apart two values must be for a cut to lie between them.
+
+    C4.5's fixed 0.00001 would forbid every cut in a column of tiny or densely packed numbers, so
+    the gap is at most a tenth of the column's average spacing.
+    """
+    spans = np.fmax.reduce(data.by_column, axis=1) / 2 - np.fmin.reduce(data.by_column, axis=1) / 2
+    return np.asarray(np.fmin(_LEAST_GAP, spans / (5 * len(data))))
+
+
+def with_observed_thresholds(tree: api.Tree, data: api.Examples, gaps: api.Floats) -> api.Tree:
+    tests = tree.tests
+    thresholds = tests.threshold.copy()
+    for column in np.unique(tests.column[~np.isnan(thresholds)]):
+        own = tests.column == column
+        thresholds[own] = _observed_below(data.by_column[column], thresholds[own], gaps[column])
+    return replace(tree, tests=replace(tests, threshold=thresholds))
+
+
+def _observed_below(cells: api.Floats, midpoints: api.Floats, gap: float) -> api.Floats:
+    """The largest training value that is not above each midpoint, allowing for rounding."""
+    values = np.sort(cells)
+    return values[np.searchsorted(values, midpoints + gap / 10, side="right") - 1]
+
+
+def working(model: C45Model, data: api.Examples, node: int) -> api.View:
+    gaps = least_gaps(data)
+
+    def shown_threshold(column: int, midpoint: float) -> float:
+        return float(_observed_below(data.by_column[column], np.array([midpoint]), gaps[column])[0])
+
+    def judge(level: trees.Level) -> Judgement:
+        choice = Choice.of(level, len(data), model.min_leaf, model.mdl_correction)
+        corrected = []
+        if model.mdl_correction and not level.growth.is_nominal.all():
+            gain = np.where(choice.gain[0] > -np.inf, choice.gain[0], np.nan)
+            charge = "A numeric split is charged log2(thresholds tried) ÷ rows."
+            corrected = [
+                api.TableColumn("MDL ratio", choice.ratio[0], help="MDL gain ÷ split information."),
+                api.TableColumn("MDL gain", gain, help=f"The gain that C4.5 uses. {charge}"),
+            ]
+        winner = int(choice.winners[0])
+        reason, remarks = _reason(choice, winner, bool(corrected)), _remarks(choice, winner)
+        return Judgement(choice.candidates, winner, reason, remarks, corrected, shown_threshold)
+
+    return working_view(model.tree, data, node, judge, gaps)
+
+
+def _reason(choice: Choice, winner: int, corrected: bool) -> str:
+    if winner == trees.NO_SPLIT:
+        return "No attribute gives a useful split."
+    inputs, ratio = choice.candidates.level.data.inputs, choice.ratio[0]
+    reason = (
+        f"{inputs[winner].name} wins: of the attributes with at least the average gain, "
+        f"{choice.average[0]:.4f}, it has the highest gain ratio, {ratio[winner]:.4f}"
+        f"{' (both after the MDL correction)' if corrected else ''}."
+    )
+    if ratio[top := int(np.nanargmax(ratio))] > ratio[winner] + _TIE:
+        reason += f" {inputs[top].name} has a higher ratio, but its gain is below the average."
+    return reason
+
+
+def _remarks(choice: Choice, winner: int) -> list[str]:
+    def remark(column: int) -> str:
+        if column == winner:
+            return "Best"
+        if choice.candidates.gain[0, column] == -np.inf:
+            return "No split leaves enough rows"
+        if choice.gain[0, column] == -np.inf:
+            return "No gain is left after the charge for thresholds"
+        if choice.gain[0, column] < choice.average[0] - _AVERAGE_SLACK:
+            return "Gain below average"
+        if winner == trees.NO_SPLIT:
+            return "No gain"
+        tied = choice.ratio[0, column] > choice.ratio[0, winner] - _TIE
+        return "Tied, but a later column" if tied else "Lower gain ratio"
+
+    return [remark(column) for column in range(choice.gain.shape[1])]

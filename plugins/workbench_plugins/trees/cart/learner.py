@@ -1,0 +1,134 @@
+"""Growing a CART tree and choosing its size."""
+
+from collections.abc import Callable
+from itertools import count
+
+import numpy as np
+
+from workbench import api
+from workbench.api import rules, trees
+from workbench_plugins.trees.cart import CartModel, CartParams, PruningCurve
+from workbench_plugins.trees.cart.cost_complexity import Sequence
+from workbench_plugins.trees.working import Judgement, judge_by_gain, working_view
+
+_ROWS_WORTH_THREADS = 2_000
+
+
+def fit(data: api.Examples, params: CartParams, context: api.Context) -> CartModel:
+    if params.prune == "none" or len(data) < 2:
+        tree = _grow(data, params, params.surrogates, None, context.threads, context.progress)
+        return CartModel(tree, params.criterion, params.min_leaf, None)
+    estimate = _cross_validate if params.prune == "cv" else _hold_out
+    sequence, losses, weight = estimate(data, params, context)
+    curve = _curve(sequence, losses, weight, params.one_se)
+    tree = sequence.subtree(curve.alphas[curve.chosen])
+    return CartModel(tree, params.criterion, params.min_leaf, curve)
+
+
+def _rule(data: api.Examples, criterion: str, min_leaf: int) -> trees.SplitRule:
+    if not data.n_classes:
+        return trees.SplitRule("squared-error", min_leaf, subsets=True)
+    return trees.SplitRule("gini" if criterion == "gini" else "twoing", min_leaf, subsets=True)
+
+
+def _grow(
+    data: api.Examples,
+    params: CartParams,
+    surrogates: int,
+    columns: trees.SortedColumns | None,
+    threads: int,
+    progress: Callable[[float], None] | None = None,
+) -> api.Tree:
+    rule = _rule(data, params.criterion, params.min_leaf)
+
+    def choose(level: trees.Level) -> trees.Splits:
+        candidates = trees.Candidates.search(level, rule)
+        return trees.with_surrogates(level, candidates.splits(candidates.best()), surrogates)
+
+    return trees.grow(
+        data,
+        choose,
+        undecided="largest",
+        strict=True,
+        min_split=max(params.min_split, 2 * params.min_leaf),
+        max_depth=params.max_depth,
+        columns=columns,
+        threads=threads,
+        progress=progress,
+    )
+
+
+def _hold_out(
+    data: api.Examples, params: CartParams, context: api.Context
+) -> tuple[Sequence, api.Floats, float]:
+    held = api.stratified_share(data.y, params.test_share, context.rng)
+    growing, test = data.take(np.flatnonzero(~held)), data.take(np.flatnonzero(held))
+    tree = _grow(growing, params, params.surrogates, None, context.threads, context.progress)
+    sequence = Sequence.of(tree)
+    return sequence, sequence.losses(test, sequence.alphas), test.weights.sum()
+
+
+def _cross_validate(
+    data: api.Examples, params: CartParams, context: api.Context
+) -> tuple[Sequence, api.Floats, float]:
+    n_folds = min(params.prune_folds, len(data))
+    fold_of = api.stratified_folds(data.y, n_folds, context.rng)
+    columns = trees.SortedColumns.of(data, context.threads)
+    own_columns = columns.take(np.arange(len(data)))
+    report = context.part(0, 1 / (n_folds + 1)).progress
+    main = Sequence.of(_grow(data, params, params.surrogates, own_columns, context.threads, report))
+    # Each subtree stands for a range of alphas; the folds are pruned at its geometric middle.
+    middles = np.append(np.sqrt(main.alphas[:-1]) * np.sqrt(main.alphas[1:]), np.inf)
+    surrogates = params.surrogates if data.has_missing else 0
+    done = count(2)
+
+    def fold_losses(fold: int) -> api.Floats:
+        kept = np.flatnonzero(fold_of != fold)
+        tree = _grow(data.take(kept), params, surrogates, columns.take(kept), threads=1)
+        context.progress(next(done) / (n_folds + 1))
+        # Errors are sums over rows, so a fold with fewer rows needs a smaller price per leaf.
+        alphas = middles * (tree.weight[0] / main.tree.weight[0])
+        return Sequence.of(tree).losses(data.take(np.flatnonzero(fold_of == fold)), alphas)
+
+    threads = context.threads if len(data) > _ROWS_WORTH_THREADS else 1
+    losses = np.sum(api.map_threads(fold_losses, range(n_folds), threads), axis=0)
+    return main, losses, data.weights.sum()
+
+
+def _curve(sequence: Sequence, losses: api.Floats, weight: float, one_se: bool) -> PruningCurve:
+    tree, alphas = sequence.tree, sequence.alphas
+    error, mean_square = np.maximum(losses / weight, 0)
+    standard_error = np.sqrt(np.maximum(mean_square - error**2, 0) / weight)
+    least = int(np.argmin(error))
+    limit = error[least] + one_se * standard_error[least] + 1e-12 * error[-1]
+    return PruningCurve(
+        alphas,
+        np.rint(sequence.sum_over_leaves(np.ones(len(tree)), alphas)).astype(np.int64),
+        np.maximum(sequence.sum_over_leaves(tree.error, alphas), 0) / tree.weight[0],
+        error,
+        standard_error,
+        chosen=int(np.flatnonzero(error <= limit)[-1]),
+    )
+
+
+def working(model: CartModel, data: api.Examples, node: int) -> api.View:
+    rule = _rule(data, model.criterion, model.min_leaf)
+    measure = {"gini": "Gini decrease", "twoing": "twoing score"}.get(rule.criterion)
+
+    def judge(level: trees.Level) -> Judgement:
+        candidates = trees.Candidates.search(level, rule)
+        winner = int(candidates.best()[0])
+        gain = np.where(candidates.gain[0] > -np.inf, np.maximum(candidates.gain[0], 0), np.nan)
+        if measure:
+            meaning = f"The {measure} times the node's rows."
+            own = [api.TableColumn("Improvement", gain * level.weight[0], help=meaning)]
+        else:
+            share = gain * level.weight[0] / level.totals[0, rules.SQUARES]
+            own = [
+                api.TableColumn("Variance decrease", gain),
+                api.TableColumn("Improvement", share, "percent", "The share of the variance."),
+            ]
+        verdict = judge_by_gain(candidates, winner, measure or "variance decrease")
+        return Judgement(candidates, winner, *verdict, own)
+
+    return working_view(model.tree, data, node, judge)

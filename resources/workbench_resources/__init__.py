@@ -1,0 +1,1 @@
+"""Samples and other files that ship with the product."""

@@ -1,0 +1,84 @@
+"""Data that several test modules share."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import workbench as wb
+
+TEXTBOOK = Path(__file__).parent / "textbook"
+SHARED = Path(__file__).parents[2] / "shared"
+REFERENCE = SHARED / "reference"
+
+LARGER_TABLES = [
+    *("anneal", "breast-cancer", "credit-g", "diabetes", "glass", "hypothyroid", "iris"),
+    *("kr-vs-kp", "labor", "segment", "sick", "soybean", "vote"),
+]
+CLASSIFICATION_TABLES = [*LARGER_TABLES, "contact-lenses", "weather.nominal", "weather.numeric"]
+REGRESSION_TABLES = ["abalone", "autoMpg", "cpu", "servo"]
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is not present")
+
+
+@cache
+def answers(name):
+    """What established programs answer on a reference data set."""
+    return json.loads((REFERENCE / "expected" / f"{name}.json").read_text("utf-8"))
+
+
+@cache
+def reference_table(name):
+    return wb.load(REFERENCE / answers(name)["file"], target=answers(name)["target"])
+
+
+def reference_scores(technique, names, metric, **params):
+    """A metric on the fixed folds of each reference table."""
+    results = (
+        wb.evaluate(technique, reference_table(name), folds=answers(name)["folds"], **params)
+        for name in names
+    )
+    return np.array([result.metrics[metric] for result in results])
+
+
+def credit_card(name="credit-card-tree.csv", **options):
+    return wb.load(TEXTBOOK / name, target="life_insurance_promo", **options)
+
+
+def mixed_table(rows=300, seed=0, missing=0.0, classes=3):
+    """Numeric and nominal inputs, and a noisy target ``y``: numeric if ``classes`` is 0."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "a": rng.normal(size=rows).round(3),
+            "b": rng.integers(0, 12, rows).astype(float),
+            "colour": rng.choice(["red", "green", "blue", "grey"], rows),
+            "shape": rng.choice(["round", "flat"], rows),
+        }
+    )
+    y = frame.a + frame.b / 6 + (frame.colour == "red") + rng.normal(scale=0.5, size=rows)
+    frame = frame.mask(rng.random(frame.shape) < missing)
+    frame["y"] = pd.qcut(y, classes, list("pqrstuvw")[:classes]).astype(str) if classes else y
+    return frame
+
+
+def view_of(technique, data, title, request=None, **params):
+    """What one of a technique's renderers shows after fitting ``data``."""
+    from workbench.api import Request
+    from workbench.engine.registry import Registry
+    from workbench.engine.runs import Run
+    from workbench.engine.showing import ShownModel
+
+    run = Run(Registry()[technique], params, wb.load(data))
+    shown = ShownModel.of(run.technique, run.model, run.problem.examples)
+    titles = [renderer.title for renderer in shown.renderers]
+    return shown.render(titles.index(title), request or Request())
+
+
+def table_of(view):
+    """A table view as a DataFrame indexed by its first column."""
+    frame = pd.DataFrame({column.name: column.values for column in view.columns})
+    return frame.set_index(frame.columns[0])

@@ -1,0 +1,31 @@
+"""A data-mining workbench: load a table, fit a technique, and evaluate it.
+
+The names load on first use, so that the window and the command line start quickly.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from workbench.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.data.dataset import Dataset
+    from workbench.data.loading import load
+    from workbench.engine.library import evaluate, fit, techniques
+
+__all__ = ["Dataset", "WorkbenchError", "evaluate", "fit", "load", "techniques"]
+
+_HOMES = {
+    "Dataset": "data.dataset",
+    "load": "data.loading",
+    "evaluate": "engine.library",
+    "fit": "engine.library",
+    "techniques": "engine.library",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

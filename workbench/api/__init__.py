@@ -1,0 +1,99 @@
+"""Everything that a plugin may import.
+
+The names here are light. The building blocks ``api.trees``, ``api.rules``, ``api.preparation``
+and ``api.kernels`` load on first use, because some of them compile code.
+"""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from workbench.api.context import Context
+from workbench.api.model import Model, TreeModel
+from workbench.api.params import Params, param
+from workbench.api.technique import (
+    API_VERSION,
+    Capabilities,
+    Renderer,
+    Request,
+    Task,
+    Technique,
+    hook,
+)
+from workbench.api.tree_renderers import RULES_RENDERER, TREE_RENDERER
+from workbench.api.views import (
+    ChartView,
+    Guide,
+    Line,
+    RulesView,
+    TableColumn,
+    TableView,
+    TextView,
+    TreeView,
+    View,
+)
+from workbench.data.arrays import Array, Bools, Floats, Ints
+from workbench.data.columns import Column, counted, format_count, format_number
+from workbench.data.examples import Examples
+from workbench.data.records import Record
+from workbench.errors import WorkbenchError
+from workbench.learning.sampling import stratified_folds, stratified_share
+from workbench.learning.threads import map_threads
+from workbench.learning.trees.structure import Tree
+
+if TYPE_CHECKING:
+    from workbench.api import kernels, preparation, rules, trees
+
+_LAZY = ("kernels", "preparation", "rules", "trees")
+
+__all__ = [
+    "API_VERSION",
+    "RULES_RENDERER",
+    "TREE_RENDERER",
+    "Array",
+    "Bools",
+    "Capabilities",
+    "ChartView",
+    "Column",
+    "Context",
+    "Examples",
+    "Floats",
+    "Guide",
+    "Ints",
+    "Line",
+    "Model",
+    "Params",
+    "Record",
+    "Renderer",
+    "Request",
+    "RulesView",
+    "TableColumn",
+    "TableView",
+    "Task",
+    "Technique",
+    "TextView",
+    "Tree",
+    "TreeModel",
+    "TreeView",
+    "View",
+    "WorkbenchError",
+    "counted",
+    "format_count",
+    "format_number",
+    "hook",
+    "kernels",
+    "map_threads",
+    "param",
+    "preparation",
+    "rules",
+    "stratified_folds",
+    "stratified_share",
+    "trees",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name in _LAZY:
+            return importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,48 @@
+"""Declaring a technique's parameters."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Params(BaseModel):
+    """Subclass this, with one annotated ``param`` per parameter.
+
+    The form, validation and reference come from these declarations. The form has controls for
+    bool, int, float, str, ``Literal`` choices and lists of numbers, each of which may also be None.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True
+    )
+
+
+def param(
+    default: Any,
+    help: str = "",
+    *,
+    title: str | None = None,
+    low: float | None = None,
+    high: float | None = None,
+    above: float | None = None,
+    below: float | None = None,
+    labels: Mapping[str, str] | None = None,
+    none: str = "None",
+    advanced: bool = False,
+    when: Mapping[str, Sequence[object]] | None = None,
+) -> Any:
+    """Declare a parameter.
+
+    ``low`` and ``high`` are inclusive bounds, ``above`` and ``below`` exclusive ones. ``labels``
+    gives the text shown for each choice, and ``none`` that for None. The parameter is shown only
+    ``when`` each named parameter, or ``task``, has one of the listed values.
+    """
+    shown: dict[str, Any] = {
+        "labels": dict(labels or {}),
+        "none": none,
+        "advanced": advanced,
+        "when": {name: list(values) for name, values in (when or {}).items()},
+    }
+    bounds: dict[str, Any] = {"ge": low, "le": high, "gt": above, "lt": below}
+    return Field(default, title=title, description=help, json_schema_extra=shown, **bounds)

@@ -1,0 +1,28 @@
+"""Growing, searching and applying decision trees."""
+
+from workbench.learning.trees.candidates import NO_SPLIT, Candidates, SplitRule, with_surrogates
+from workbench.learning.trees.growing import grow, level_at
+from workbench.learning.trees.level import Level, Splits
+from workbench.learning.trees.routing import branch_of, nodes_reached, predict, rows_at
+from workbench.learning.trees.sorting import SortedColumns
+from workbench.learning.trees.structure import NO_BRANCH, TestArrays, Tests, Tree
+
+__all__ = [
+    "NO_BRANCH",
+    "NO_SPLIT",
+    "Candidates",
+    "Level",
+    "SortedColumns",
+    "SplitRule",
+    "Splits",
+    "TestArrays",
+    "Tests",
+    "Tree",
+    "branch_of",
+    "grow",
+    "level_at",
+    "nodes_reached",
+    "predict",
+    "rows_at",
+    "with_surrogates",
+]

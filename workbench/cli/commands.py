@@ -1,0 +1,181 @@
+"""What each command does. Each returns the text to print."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbench.api.technique import Request, Technique
+from workbench.cli import text
+from workbench.data.dataset import Dataset
+from workbench.data.loading import load
+from workbench.data.profile import profile_columns
+from workbench.engine.library import choose_validation
+from workbench.engine.runs import Run
+from workbench.engine.showing import ShownModel
+from workbench.engine.worker_process import Host
+from workbench.errors import WorkbenchError
+from workbench.evaluation.results import ClassEvaluation, Evaluation
+
+
+def run(host: Host, command: str, options: dict[str, Any]) -> str:
+    if "file" in options:
+        source = [options.pop(name) for name in ("file", "target", "kinds", "roles", "reading")]
+        options["data"] = _load(*source)
+    return _COMMANDS[command](host, **options)
+
+
+def _load(
+    file: Path,
+    target: str | None,
+    kinds: list[str] | None,
+    roles: list[str] | None,
+    reading: list[str] | None,
+) -> Dataset:
+    options = {k: "\t" if v in ("tab", r"\t") else v for k, v in _pairs(reading).items()}
+    return load(file, target, kinds=_pairs(kinds), roles=_pairs(roles), **options)
+
+
+def _pairs(settings: list[str] | None) -> dict[str, Any]:
+    pairs = {}
+    for setting in settings or []:
+        name, equals, value = setting.rpartition("=")
+        if not equals:
+            raise WorkbenchError(f"“{setting}” is not of the form NAME=VALUE.")
+        pairs[name] = value
+    return pairs
+
+
+def _params(settings: list[str] | None, technique: Technique, among: list[Technique]) -> dict[str, Any]:
+    """The settings meant for one of several techniques. Values are JSON, or else plain text."""
+    params = {}
+    for name, value in _pairs(settings).items():
+        owner, _, field = name.rpartition(".")
+        if owner and owner not in [other.id for other in among]:
+            raise WorkbenchError(f"{name} is for “{owner}”, which is not being run.")
+        takers = [other for other in among if field in other.params.model_fields]
+        if owner == technique.id or (not owner and (technique in takers or not takers)):
+            try:
+                params[field] = json.loads(value)
+            except ValueError:
+                params[field] = value
+    return params
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2, default=lambda item: item.tolist())
+
+
+def _techniques(host: Host, technique: str | None, as_json: bool) -> str:
+    catalogue = host.registry.catalogue()
+    infos = catalogue.techniques
+    if technique is not None:
+        infos = [info for info in infos if info.id == host.registry[technique].id]
+    disabled = [f"Disabled: {name}. {reason}" for name, reason in catalogue.disabled.items()]
+    if as_json:
+        for line in disabled:
+            print(line, flush=True)  # a worker's output goes to standard error
+        return _json([vars(info) for info in infos])
+    if technique is not None:
+        return text.technique(infos[0])
+    rows = [[info.id, info.title, ", ".join(info.tasks), info.summary] for info in infos]
+    return "\n".join([text.table([["Id", "Title", "Tasks", "Summary"], *rows]), *disabled])
+
+
+def _describe(host: Host, data: Dataset, as_json: bool) -> str:
+    columns = [
+        {"name": name, "kind": data.kinds[name], "role": data.roles[name]}
+        | {"missing": profile.missing, "values": profile.summary}
+        for name, profile in profile_columns(data).items()
+    ]
+    notes = [note.text for note in data.notes]
+    if as_json:
+        suggested = {"target": data.target, "positive": data.suggested_positive()}
+        return _json(
+            {"rows": len(data), "columns": columns, **suggested, "reading": data.reading}
+            | {"notes": notes}
+        )
+    rows = [[str(value) for value in column.values()] for column in columns]
+    table = text.table([["Column", "Kind", "Role", "Missing", "Values"], *rows])
+    heading = f"{data.name}: {len(data):,} rows, {len(columns):,} columns"
+    return text.paragraphs(heading, table, "\n".join(_target_note(data) + notes))
+
+
+def _target_note(data: Dataset) -> list[str]:
+    if not data.target_is_suggested:
+        return []
+    return [f"“{data.target}” is the suggested target; --target chooses another."]
+
+
+def _fit(
+    host: Host, data: Dataset, technique: str, settings: list[str] | None, seed: int, as_json: bool
+) -> str:
+    chosen = host.registry[technique]
+    fitting = Run(chosen, _params(settings, chosen, [chosen]), data, seed)
+    model = fitting.model
+    if as_json:
+        about = {"technique": chosen.id, "target": model.target.name, "params": model.params}
+        return _json(about | {"summary": model.summary, "notes": model.notes})
+    shown = ShownModel.of(chosen, model, fitting.problem.examples)
+    return text.paragraphs(
+        f"{chosen.title} model of {model.target.name}",
+        text.view(shown.render(0, Request())),
+        text.summary(model.summary),
+        "\n".join(_target_note(data) + model.notes),
+    )
+
+
+def _evaluate(
+    host: Host,
+    data: Dataset,
+    technique_ids: list[str],
+    folds: int | None,
+    split: float | None,
+    test: Path | None,
+    on_training: bool,
+    positive: str | None,
+    settings: list[str] | None,
+    seed: int,
+    as_json: bool,
+) -> str:
+    validation = choose_validation(folds, split, test is not None, on_training)
+    chosen = [host.registry[name] for name in technique_ids]
+    results = [
+        (own, Run(own, _params(settings, own, chosen), data, seed).evaluate(validation, positive, test))
+        for own in chosen
+    ]
+    if as_json:
+        return _json([{"technique": own.id} | _plain(result) for own, result in results])
+    reports = [text.evaluation(own.title, result) for own, result in results]
+    return text.paragraphs(*reports, *_target_note(data))
+
+
+def _plain(result: Evaluation) -> dict[str, Any]:
+    plain: dict[str, Any] = {
+        "target": result.target.name,
+        "method": result.method,
+        "headline": result.headline,
+        "metrics": result.metrics,
+        "warnings": result.warnings,
+        "notes": result.notes,
+    }
+    if isinstance(result, ClassEvaluation):
+        per_class = result.per_class.replace({np.nan: None})
+        plain |= {
+            "positive": result.positive,
+            "counts": result.counts._asdict(),
+            "classes": result.target.labels,
+            "confusion": result.confusion.to_numpy(),
+            "per_class": per_class.reset_index(names="class").to_dict("records"),
+        }
+    return plain
+
+
+_COMMANDS: dict[str, Callable[..., str]] = {
+    "techniques": _techniques,
+    "describe": _describe,
+    "fit": _fit,
+    "evaluate": _evaluate,
+}

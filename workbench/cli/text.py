@@ -1,0 +1,101 @@
+"""Views and results as plain text."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from workbench.api.views import RulesView, TableView, TextView, TreeView, View
+from workbench.data.columns import format_count, format_number
+from workbench.engine.catalogue import TechniqueInfo
+from workbench.engine.parameters import parameters_of
+from workbench.evaluation.results import ClassEvaluation, Evaluation
+from workbench.learning.trees.structure import Tree
+
+MOST_LINES = 200
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    padded = (
+        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        for row in rows
+    )
+    return "\n".join(line.rstrip() for line in padded)
+
+
+def _width(cell: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in cell)
+
+
+def summary(values: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{name}: {format_number(value, 6) if isinstance(value, float) else value}"
+        for name, value in values.items()
+    )
+
+
+def technique(info: TechniqueInfo) -> str:
+    rows = [[p.name, p.default_text, p.allowed, p.help] for p in parameters_of(info.schema)]
+    parameters = table([["Parameter", "Default", "Values", "Meaning"], *rows]) if rows else ""
+    return paragraphs(f"{info.title}: {info.summary}", info.help, parameters)
+
+
+def view(shown: View) -> str:
+    """The first lines of a view; nothing for a chart."""
+    match shown:
+        case TextView():
+            return shown.text
+        case TreeView():
+            lines, total = _tree_lines(shown.tree), len(shown.tree) - 1
+        case RulesView(rules=rules):
+            total = len(rules)
+            lines = [
+                f"IF {rules.premise(rule)} THEN {rules.conclusion(rule)}"
+                for rule in range(min(total, MOST_LINES))
+            ]
+        case TableView(columns=columns) if columns:
+            total = len(columns[0].values)
+            rows = [[c.text(row) for c in columns] for row in range(min(total, MOST_LINES))]
+            lines = table([[column.name for column in columns], *rows]).splitlines()
+        case _:
+            return ""
+    return "\n".join(lines + [f"… and {total - MOST_LINES:,} more"] * (total > MOST_LINES))
+
+
+def _tree_lines(tree: Tree) -> list[str]:
+    """Leaves read ``class (rows/errors)``."""
+
+    def leaf(node: int) -> str:
+        counts = format_count(tree.weight[node])
+        if tree.target.is_nominal and tree.error[node] >= 0.005:
+            counts += f"/{format_count(tree.error[node])}"
+        return f"{tree.outcome_label(node)} ({counts})"
+
+    lines: list[str] = []
+    waiting = [(child, 0) for child in reversed(tree.children(0))]
+    while waiting and len(lines) < MOST_LINES:
+        node, depth = waiting.pop()
+        condition = tree.condition(node)
+        line = "|   " * depth + condition.describe(tree.inputs[condition.column])
+        lines.append(f"{line}: {leaf(node)}" if tree.is_leaf[node] else line)
+        waiting += [(child, depth + 1) for child in reversed(tree.children(node))]
+    return lines or [leaf(0)]
+
+
+def evaluation(title: str, result: Evaluation) -> str:
+    heading = [f"{title} · {result.method}", result.headline]
+    heading += [f"Warning: {warning}" for warning in result.warnings]
+    metrics = table([[metric.title, metric.text] for metric in result.details.values()])
+    matrix = ""
+    if isinstance(result, ClassEvaluation):
+        labels = [*result.target.labels, "Total"]
+        cells = zip(labels, result.matrix_with_totals, strict=True)
+        rows = [[label, *map(format_count, counts)] for label, counts in cells]
+        matrix = table([["Actual \\ predicted", *labels], *rows])
+        counts = ", ".join(f"{k.upper()} {format_count(v)}" for k, v in result.counts._asdict().items())
+        metrics = f"With “{result.positive}” as the positive class: {counts}\n{metrics}"
+    return paragraphs("\n".join(heading), matrix, metrics, "\n".join(result.notes))

@@ -1,0 +1,1 @@
+"""Typed tables with roles, and the readers that make them."""

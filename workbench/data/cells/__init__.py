@@ -1,0 +1,1 @@
+"""Turning cells of text into typed columns, the same way for every format."""

@@ -1,0 +1,77 @@
+"""Dates and times as people and spreadsheets write them."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.data.arrays import Array, Floats
+from workbench.data.cells.spelling import Readings, matches, to_floats
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH_NAME = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_TIME = (
+    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r"[ \x{202f}]?(?P<half>am|pm)? ?"
+    r"(?:z|utc|(?P<zone_sign>[+-])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?"
+)
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+# In the last layout either of ``first`` and ``then`` may be the day.
+_LAYOUTS = [
+    r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[日.]?",
+    r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",
+    r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
+    rf"{_WEEKDAY}(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?{_MONTH_NAME},?[- /]?{_YEAR}",
+    rf"{_WEEKDAY}{_MONTH_NAME} (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
+    rf"(?P<first>\d\d?)[-/](?P<then>\d\d?)[-/]{_YEAR}",
+]
+_FIRST_SHORT_YEAR = 1930  # as in spreadsheets
+
+
+def read_dates(texts: pa.Array) -> Readings:
+    """Read texts day first and month first, as seconds since 1970 (UTC where a zone is given)."""
+    texts = pc.utf8_lower(texts)
+    day_first, month_first = np.full((2, len(texts)), np.nan)
+    for layout in _LAYOUTS:
+        unread = np.flatnonzero(np.isnan(day_first) & np.isnan(month_first))
+        found = unread[matches(texts.take(unread), layout + _TIME)]
+        if len(found) == 0:
+            continue
+        parts = _parts(pc.extract_regex(texts.take(found), f"^{layout}{_TIME}$"))
+        first, then = parts.get("first"), parts.get("then")
+        if first is None or then is None:
+            day_first[found] = month_first[found] = _seconds(parts, parts["month"], parts["day"])
+        else:
+            day_first[found] = _seconds(parts, then, first)
+            month_first[found] = _seconds(parts, first, then)
+    return Readings({"dmy": day_first, "mdy": month_first})
+
+
+def to_moments(seconds: Floats) -> Array:
+    """Seconds since 1970 as datetime64, with NaT for NaN."""
+    return np.round(seconds * 1e6).astype("datetime64[us]")
+
+
+def _parts(groups: pa.StructArray) -> dict[str, Floats]:
+    parts: dict[str, Floats] = {}
+    for field, texts in zip(groups.type, groups.flatten(), strict=True):
+        if field.name == "name":
+            parts["month"] = np.asarray(pc.index_in(texts, pa.array(_MONTHS))) + 1.0
+        elif field.name in ("half", "zone_sign"):
+            parts[field.name] = 1.0 * matches(texts, r"pm|\+") - matches(texts, "am|-")
+        else:
+            parts[field.name] = np.nan_to_num(to_floats(texts, matches(texts, ".+")))
+    return parts
+
+
+def _seconds(parts: dict[str, Floats], month: Floats, day: Floats) -> Floats:
+    year = parts["year"]
+    year = np.where(year < 100, _FIRST_SHORT_YEAR + (year - _FIRST_SHORT_YEAR) % 100, year)
+    months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
+    dates = months + (day - 1).astype(np.int64).astype("timedelta64[D]")
+    hour = np.where(parts["half"] == 0, parts["hour"], parts["hour"] % 12 + 12 * (parts["half"] > 0))
+    valid = (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == months)
+    valid &= (hour < 24) & (parts["minute"] < 60) & (parts["second"] < 61)
+    zone = parts["zone_sign"] * (parts["zone_hour"] * 60 + parts["zone_minute"])
+    minutes = (dates.astype(np.int64) * 24 + hour) * 60 + parts["minute"] - zone
+    return np.where(valid, minutes * 60 + parts["second"], np.nan)

@@ -1,0 +1,42 @@
+"""Choosing between two ways to spell a value: point or comma, day first or month first."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.data.arrays import Bools, Floats
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Distinct texts read under each convention; NaN where a text does not fit it."""
+
+    by_convention: Mapping[str, Floats]
+
+    def fitting(self, counts: Floats) -> list[str]:
+        """The conventions that read the most cells."""
+        read = {name: counts[~np.isnan(v)].sum() for name, v in self.by_convention.items()}
+        return [name for name, cells in read.items() if cells == max(read.values())]
+
+    def readable(self) -> Bools:
+        return np.logical_or.reduce([~np.isnan(v) for v in self.by_convention.values()])
+
+    def disputed(self) -> Bools:
+        """Which texts mean something else under the other convention."""
+        first, second = self.by_convention.values()
+        return np.asarray((first != second) & ~(np.isnan(first) & np.isnan(second)))
+
+
+def matches(texts: pa.Array, pattern: str) -> Bools:
+    """Which texts match ``pattern`` as a whole."""
+    found = pc.match_substring_regex(texts, f"^(?:{pattern})$")
+    return np.asarray(pc.fill_null(found, False))
+
+
+def to_floats(texts: pa.Array, valid: Bools) -> Floats:
+    """The valid texts as numbers, and NaN for the rest."""
+    kept = pc.if_else(pa.array(valid), texts, pa.scalar(None, texts.type))
+    return np.array(pc.cast(kept, pa.float64()).to_numpy(zero_copy_only=False))

@@ -1,0 +1,96 @@
+"""What is known about a column apart from its values."""
+
+import math
+from datetime import datetime, timedelta
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+
+from workbench.data.records import Record
+
+Kind: TypeAlias = Literal["numeric", "nominal", "date", "text"]
+Role: TypeAlias = Literal["input", "target", "id", "weight", "ignored"]
+Value: TypeAlias = str | int | float | bool
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+ROLES: tuple[Role, ...] = get_args(Role)
+EPOCH = datetime(1970, 1, 1)
+
+
+class Column(Record):
+    """A column as a technique sees it.
+
+    A nominal column's cells are positions in ``values``; a date's are days since 1970. ``ordered``
+    says that the values have a natural order, as bins do.
+    """
+
+    name: str
+    kind: Kind = "numeric"
+    values: tuple[Value, ...] = ()
+    ordered: bool = False
+
+    @property
+    def is_nominal(self) -> bool:
+        return self.kind == "nominal"
+
+    @property
+    def labels(self) -> list[str]:
+        return [label_of(value) for value in self.values]
+
+    def format(self, cell: float) -> str:
+        """An encoded cell as the user knows it."""
+        if math.isnan(cell):
+            return "?"
+        if self.is_nominal:
+            return label_of(self.values[int(cell)])
+        if self.kind == "date":
+            return format_moment(EPOCH + timedelta(seconds=round(cell * 86_400)))
+        return format_number(cell)
+
+
+class Note(Record):
+    """Something that the reader or the host decided, which the user should know.
+
+    With ``fix_kind``, making ``column`` that kind is the one-click fix.
+    """
+
+    text: str
+    column: str | None = None
+    fix_kind: Kind | None = None
+
+
+def label_of(value: object) -> str:
+    """The text by which a nominal value is shown and matched."""
+    if isinstance(value, float | np.floating):
+        return f"{value:.0f}" if value.is_integer() else repr(float(value))
+    return str(value)
+
+
+def format_number(value: float, digits: int = 10) -> str:
+    """At most ``digits`` significant digits, with an exponent only for extreme sizes."""
+    if value != 0 and not 1e-6 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    digits = max(digits, len(f"{abs(value):.0f}"))
+    return np.format_float_positional(value + 0.0, precision=digits, fractional=False, trim="-")
+
+
+def format_count(weight: float) -> str:
+    """A number of rows, which row weights and missing values can make fractional."""
+    return f"{weight:,.2f}".rstrip("0").rstrip(".")
+
+
+def format_share(share: float) -> str:
+    """A percentage that is never rounded to a 0% or 100% that it is not."""
+    for decimals in range(1, 6):
+        if not 0 < share < 1 or 0 < round(100 * share, decimals) < 100:
+            break
+    return f"{100 * share:.{decimals}f}%"
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """A count with its noun: "1 row", "5,000 rows"."""
+    return f"{format_count(count)} {noun if count == 1 else plural or noun + 's'}"
+
+
+def format_moment(moment: datetime) -> str:
+    return moment.isoformat(" ").removesuffix(" 00:00:00")

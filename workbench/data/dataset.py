@@ -1,0 +1,172 @@
+"""A typed table whose columns have roles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.arrays import Floats
+from workbench.data.cells.inference import Conventions
+from workbench.data.columns import KINDS, ROLES, Column, Kind, Note, Role
+from workbench.data.kinds import convert, kind_of
+from workbench.data.roles import holds_class_numbers, suggest_role, suggest_target
+from workbench.errors import WorkbenchError, suggest
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """A table with a kind and a role for each column. Changes return a new data set.
+
+    ``reading`` holds how the file was read, such as its encoding and delimiter. ``chosen_kinds``
+    names the columns whose kind the user set, which no guess may change.
+    """
+
+    frame: pd.DataFrame
+    roles: dict[str, Role]
+    name: str = "data"
+    notes: tuple[Note, ...] = ()
+    reading: dict[str, str] = field(default_factory=dict)
+    file_weights: Floats | None = None
+    target_is_suggested: bool = False
+    chosen_kinds: frozenset[str] = frozenset()
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name}: {len(self):,} rows × {len(self.roles):,} columns>"
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        return {name: kind_of(self.frame[name]) for name in self.roles}
+
+    @property
+    def target(self) -> str | None:
+        return next(iter(self.names_with("target")), None)
+
+    @property
+    def weights(self) -> Floats | None:
+        """A weight for each row, from the weight column or else the file; None if all are 1."""
+        for name in self.names_with("weight"):
+            return self.frame[name].to_numpy()
+        return self.file_weights
+
+    @property
+    def conventions(self) -> Conventions:
+        return Conventions(self.reading.get("decimal"), self.reading.get("date_order"))
+
+    def names_with(self, role: Role) -> list[str]:
+        return [name for name, own in self.roles.items() if own == role]
+
+    def column(self, name: str) -> Column:
+        """A column as techniques see it; text counts as nominal."""
+        cells = self.frame[self._existing(name)]
+        if self.kinds[name] in ("numeric", "date"):
+            return Column(name, self.kinds[name])
+        categorical = cells.astype("category").cat
+        return Column(
+            name, "nominal", tuple(categorical.categories.tolist()), bool(categorical.ordered)
+        )
+
+    def suggested_positive(self) -> str | None:
+        """The target's class of interest: a "yes" of two, or else the rarest that occurs."""
+        if self.target is None or self.kinds[self.target] != "nominal":
+            return None
+        labels = self.column(self.target).labels
+        codes = self.frame[self.target].cat.codes.to_numpy()
+        counts = np.bincount(codes[codes >= 0], minlength=len(labels))
+        present = [index for index in np.argsort(counts, kind="stable") if counts[index]]
+        # A class that is far rarer than the other is the one at stake, whatever it is called.
+        if len(present) == 2 and counts[present[0]] >= 0.2 * counts.sum():
+            present.sort(key=lambda index: labels[index].casefold() not in _AFFIRMATIVE)
+        return labels[present[0]] if present else None
+
+    def with_kind(self, name: str, kind: Kind) -> "Dataset":
+        if kind not in KINDS:
+            raise WorkbenchError(f"There is no kind “{kind}”. {suggest(kind, KINDS)}")
+        role = self.roles[self._existing(name)]
+        cells, notes = convert(self.frame[name], kind, self.conventions)
+        if cells.count() == 0 and self.frame[name].count() > 0:
+            raise WorkbenchError(f"“{name}” cannot be {kind}: none of its cells would fit.")
+        if role == "ignored" and self.kinds[name] in ("text", "date") and kind != "text":
+            role = "input"
+        if kind not in _KINDS_FOR.get(role, KINDS):
+            role = "ignored"
+        frame = self.frame.copy(deep=False)
+        frame[name] = cells
+        return replace(
+            self,
+            frame=frame,
+            roles={**self.roles, name: role},
+            notes=(*self._notes_without(name), *notes),
+            chosen_kinds=self.chosen_kinds | {name},
+        )
+
+    def with_role(self, name: str, role: Role) -> "Dataset":
+        """Give a column a role. There is one target and one weight: the last becomes an input."""
+        if role not in ROLES:
+            raise WorkbenchError(f"There is no role “{role}”. {suggest(role, ROLES)}")
+        data, kind = self, self.kinds[self._existing(name)]
+        if role == "target" and kind == "text":
+            data, kind = self.with_kind(name, "nominal"), "nominal"
+        if kind not in _KINDS_FOR.get(role, KINDS):
+            raise WorkbenchError(f"“{name}” is a {kind} column, so it cannot be the {role}.")
+        roles = dict(data.roles)
+        if role in _KINDS_FOR:
+            roles.update(dict.fromkeys(data.names_with(role), "input"))
+        roles[name] = role
+        was_set_aside = self.roles[name] in ("id", "ignored") and role != self.roles[name]
+        data = replace(
+            data,
+            roles=roles,
+            notes=data._notes_without(name) if was_set_aside else data.notes,
+            target_is_suggested=self.target_is_suggested and role != "target" and name != self.target,
+        )
+        return data._with_class_numbers_as_classes()
+
+    def with_suggested_target(self) -> "Dataset":
+        target = self.target or suggest_target(self.frame, self.roles)
+        if target is None or target == self.target:
+            return self
+        return replace(self.with_role(target, "target"), target_is_suggested=True)
+
+    @classmethod
+    def with_suggested_roles(
+        cls, frame: pd.DataFrame, notes: list[Note], kinds: Mapping[str, Kind], **details: Any
+    ) -> "Dataset":
+        """A data set over a typed frame, with identifiers, dates and free text set aside."""
+        explained = {note.column for note in notes if note.fix_kind}
+        roles: dict[str, Role] = {}
+        for name in frame.columns:
+            roles[name], note = suggest_role(frame[name], len(frame.columns))
+            if name in explained:
+                roles[name] = "ignored" if kind_of(frame[name]) == "text" else "input"
+            elif note:
+                notes = [*notes, note]
+        return cls(frame, roles, notes=tuple(notes), chosen_kinds=frozenset(kinds), **details)
+
+    def _with_class_numbers_as_classes(self) -> "Dataset":
+        name = self.target
+        if name is None or self.kinds[name] != "numeric" or name in self.chosen_kinds:
+            return self
+        if not holds_class_numbers(self.frame[name]):
+            return self
+        data = self.with_kind(name, "nominal")
+        text = f"“{name}” holds only {', '.join(data.column(name).labels)}: these are its classes."
+        note = Note(text, name, "numeric")
+        return replace(data, notes=(*data.notes, note), chosen_kinds=self.chosen_kinds)
+
+    def _notes_without(self, name: str) -> tuple[Note, ...]:
+        return tuple(note for note in self.notes if note.column != name)
+
+    def _existing(self, name: str) -> str:
+        if name not in self.roles:
+            raise WorkbenchError(f"There is no column “{name}”. {suggest(str(name), self.roles)}")
+        return name
+
+
+_KINDS_FOR: dict[Role, tuple[Kind, ...]] = {"target": ("numeric", "nominal"), "weight": ("numeric",)}
+_AFFIRMATIVE = {"yes", "y", "true", "1", "positive", "是"}

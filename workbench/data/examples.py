@@ -1,0 +1,148 @@
+"""The encoded rows that techniques learn from and predict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.arrays import Array, Floats, Ints
+from workbench.data.cells.dates import to_moments
+from workbench.data.cells.inference import Conventions
+from workbench.data.columns import EPOCH, Column, label_of
+from workbench.data.kinds import convert, kind_of
+from workbench.errors import WorkbenchError, listed, suggest
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Examples:
+    """Rows as read-only arrays.
+
+    ``by_column[j]`` holds input ``j`` as float64: a number, or for a nominal input a position in
+    its values. NaN is missing. ``y`` holds class positions or numbers; it is all zeros where
+    there is no target, as at prediction. ``rows`` are the rows' positions in the user's table.
+    """
+
+    by_column: Floats
+    inputs: tuple[Column, ...]
+    y: Array
+    target: Column | None
+    weights: Floats
+    rows: Ints
+
+    def __post_init__(self) -> None:
+        # One memory layout throughout, so that each kernel is compiled once.
+        for name in ("by_column", "y", "weights", "rows"):
+            array = np.ascontiguousarray(getattr(self, name)).view()
+            array.flags.writeable = False
+            object.__setattr__(self, name, array)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def X(self) -> Floats:
+        """The inputs with one row per example."""
+        return self.by_column.T
+
+    @property
+    def n_classes(self) -> int:
+        """The number of declared classes, which may not all occur; 0 without a nominal target."""
+        return len(self.target.values) if self.target else 0
+
+    @cached_property
+    def has_missing(self) -> bool:
+        return any(np.isnan(cells).any() for cells in self.by_column)
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The inputs as pandas columns of labels, numbers and dates."""
+        pairs = zip(self.inputs, self.by_column, strict=True)
+        return pd.DataFrame({column.name: decode(cells, column) for column, cells in pairs})
+
+    def take(self, positions: Ints) -> "Examples":
+        return replace(
+            self,
+            by_column=self.by_column.take(positions, axis=1),
+            y=self.y[positions],
+            weights=self.weights[positions],
+            rows=self.rows[positions],
+        )
+
+    def with_inputs(self, by_column: Floats, inputs: Sequence[Column]) -> "Examples":
+        return replace(self, by_column=by_column, inputs=tuple(inputs))
+
+    def without_target(self) -> "Examples":
+        return replace(self, y=np.zeros_like(self.y))
+
+    @classmethod
+    def unlabelled(cls, by_column: Floats, inputs: Sequence[Column]) -> "Examples":
+        count = by_column.shape[1]
+        zeros = np.zeros(count, np.int64)
+        return cls(by_column, tuple(inputs), zeros, None, np.ones(count), np.arange(count))
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Columns as numbers, and how many cells of each had to count as missing."""
+
+    by_column: Floats
+    unseen: dict[str, int]
+    infinite: dict[str, int]
+
+
+def encode(
+    frame: pd.DataFrame, columns: Sequence[Column], conventions: Conventions | None = None
+) -> Encoded:
+    """Match ``columns`` in a typed frame by name, and their values by label."""
+    if absent := [column.name for column in columns if column.name not in frame]:
+        spare = set(frame.columns) - {column.name for column in columns}
+        hint = suggest(absent[0], sorted(spare))
+        raise WorkbenchError(
+            f"The rows lack {listed(f'“{name}”' for name in absent)}, which the model needs. "
+            f"{hint if hint.startswith('Did') else ''}".strip()
+        )
+    encoded = Encoded(np.empty((len(columns), len(frame))), {}, {})
+    for cells, column in zip(encoded.by_column, columns, strict=True):
+        source = frame[column.name]
+        if column.is_nominal:
+            cells[:] = _positions(source, column)
+        else:
+            typed, _ = convert(source, column.kind, conventions or Conventions())
+            cells[:] = (typed - EPOCH) / pd.Timedelta(days=1) if column.kind == "date" else typed
+        if unseen := int(source.count() - np.count_nonzero(~np.isnan(cells))):
+            encoded.unseen[column.name] = unseen
+        if infinite := int(np.count_nonzero(np.isinf(cells))):
+            encoded.infinite[column.name] = infinite
+            cells[np.isinf(cells)] = np.nan
+    return encoded
+
+
+def _positions(source: "pd.Series[Any]", column: Column) -> Floats:
+    if kind_of(source) != "nominal":
+        source, _ = convert(source, "nominal", Conventions())
+    known = {label: position for position, label in enumerate(column.labels)}
+    # A spreadsheet that has had the file turns 00970 into 970, 1 into 1.0 and True into TRUE.
+    loosely: dict[str, float] = {}
+    for label, position in known.items():
+        loosely[_loose(label)] = np.nan if _loose(label) in loosely else position
+    labels = [label_of(value) for value in source.cat.categories]
+    positions = [known.get(label, loosely.get(_loose(label), np.nan)) for label in labels]
+    return np.array([*positions, np.nan], np.float64)[source.cat.codes.to_numpy()]
+
+
+def _loose(label: str) -> str:
+    digits = label.strip().removesuffix(".0")
+    if digits.isdecimal():
+        return digits.lstrip("0")
+    return label.lower() if label.lower() in ("true", "false") else label.strip()
+
+
+def decode(cells: Array, column: Column) -> Any:
+    """Encoded cells as a pandas array of labels, numbers or dates."""
+    if column.is_nominal:
+        codes = np.nan_to_num(cells, nan=-1).astype(np.int64)
+        return pd.Categorical.from_codes(codes, pd.Index(column.values), ordered=column.ordered)
+    return to_moments(cells * 86_400) if column.kind == "date" else cells

@@ -1,0 +1,64 @@
+"""A short description of each column."""
+
+import numpy as np
+
+from workbench.data.arrays import Floats, Ints
+from workbench.data.columns import Column, counted, format_number
+from workbench.data.dataset import Dataset
+from workbench.data.examples import encode
+from workbench.data.records import Record
+
+_BARS = 12
+_MOST_COLOURED_CLASSES = 10
+
+
+class Profile(Record):
+    """``bars[bar, class]`` counts the rows of a small histogram, by the target's classes."""
+
+    missing: int
+    summary: str
+    bars: Floats
+
+
+def profile_columns(data: Dataset) -> dict[str, Profile]:
+    classes, n_classes = np.zeros(len(data), np.int64), 1
+    if data.target and data.kinds[data.target] == "nominal":
+        target = data.frame[data.target].cat
+        if len(target.categories) <= _MOST_COLOURED_CLASSES:
+            # Rows without a class come last.
+            n_classes = len(target.categories) + 1
+            classes = target.codes.to_numpy().astype(np.int64) % n_classes
+
+    profiles = {}
+    for name, kind in data.kinds.items():
+        missing = len(data) - int(data.frame[name].count())
+        if kind == "text":
+            summary = counted(data.frame[name].nunique(), "value")
+            profiles[name] = Profile(missing, summary, np.zeros((0, n_classes)))
+            continue
+        column = data.column(name)
+        cells = encode(data.frame, [column]).by_column[0]
+        known = ~np.isnan(cells)
+        bar, n_bars, summary = _bars(cells[known], column)
+        counts = np.bincount(bar * n_classes + classes[known], minlength=n_bars * n_classes)
+        bars = counts.reshape(n_bars, n_classes).astype(np.float64)
+        if n_bars > _BARS:
+            bars = bars[np.argsort(-bars.sum(axis=1), kind="stable")[:_BARS]]
+        profiles[name] = Profile(missing, summary, bars)
+    return profiles
+
+
+def _bars(cells: Floats, column: Column) -> tuple[Ints, int, str]:
+    if column.is_nominal:
+        return cells.astype(np.int64), len(column.values), counted(len(column.values), "value")
+    if len(cells) == 0:
+        return cells.astype(np.int64), 0, "empty"
+    low, high = float(cells.min()), float(cells.max())
+    show = column.format if column.kind == "date" else lambda value: format_number(value, 4)
+    half_span = high / 2 - low / 2  # halved, so that extreme values cannot overflow
+    shares = (cells / 2 - low / 2) / (half_span or 1.0)
+    n_bars = _BARS
+    if high - low < _BARS and not np.any(cells % 1):
+        n_bars = int(high - low) + 1
+    bar = np.minimum((shares * n_bars).astype(np.int64), n_bars - 1)
+    return bar, n_bars, f"{show(low)} to {show(high)}"

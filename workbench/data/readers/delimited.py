@@ -1,0 +1,218 @@
+"""CSV and other delimited text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import clevercsv
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from workbench.data.arrays import Bools
+from workbench.data.cells.dates import read_dates
+from workbench.data.cells.numbers import read_numbers
+from workbench.data.columns import Note, counted
+from workbench.data.readers.table import RawTable, ReadOptions, distinct_names
+from workbench.data.readers.text import read_utf8
+from workbench.errors import WorkbenchError
+
+DELIMITERS = ",;\t|"
+MOST_CELL_CHARACTERS = 1_000_000
+_HEAD_RECORDS = 100
+_DELIMITER_SAMPLE_CHARACTERS = 8_000
+_SEP_LINE = re.compile(rb'"?sep=(.)"?[,;]*(?:\r\n?|\n)')
+
+
+class Line(NamedTuple):
+    """One record of a delimited file, which can span several lines when a cell is quoted."""
+
+    number: int
+    last_number: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(1 for cell in self.cells if cell.strip())
+
+
+def read_delimited(path: Path, options: ReadOptions) -> RawTable:
+    content, encoding = read_utf8(path, options.encoding)
+    content, delimiter = find_delimiter(content, options.delimiter)
+    head = list(islice(filled_lines(content, delimiter), _HEAD_RECORDS + (options.header_row or 0)))
+    if not head:
+        raise WorkbenchError("The file is empty: it holds only separators.")
+    first, has_header = _first_line(head, options.header_row)
+    if has_header and first is head[-1]:
+        raise WorkbenchError("The file has a header but no rows.")
+    skipped_lines = first.last_number if has_header else first.number - 1
+    table = _read_body(content, delimiter, skipped_lines, len(first.cells))
+
+    titles = first.cells if has_header else [""] * len(first.cells)
+    kept = [
+        position
+        for position, title in enumerate(titles)
+        if title.strip() or table.column(position).null_count < len(table)
+    ]
+    names, notes = distinct_names(titles[position] for position in kept)
+    if not has_header:
+        notes = [Note("The file has no header row, so its columns are numbered.")]
+    if above := head.index(first):
+        notes.append(Note(f"Skipped {counted(above, 'line')} of text above the table."))
+    return RawTable(
+        {name: table.column(position) for name, position in zip(names, kept, strict=True)},
+        notes,
+        {"encoding": encoding, "delimiter": delimiter},
+        usual_decimal="." if delimiter == "," else None,
+    )
+
+
+def find_delimiter(content: bytes, chosen: str | None) -> tuple[bytes, str]:
+    """The content without a spreadsheet's ``sep=`` line, and its delimiter."""
+    if declared := _SEP_LINE.match(content):
+        # An empty line takes its place, so that messages count lines as an editor does.
+        return b"\n" + content[declared.end() :], chosen or declared.group(1).decode()
+    if chosen:
+        return content, chosen
+    lines = content[: 2**20].decode(errors="ignore").splitlines()[:_HEAD_RECORDS]
+    ends = np.cumsum([len(line) for line in lines])
+    sample = "\n".join(lines[: max(3, int(np.searchsorted(ends, _DELIMITER_SAMPLE_CHARACTERS)))])
+    present = [mark for mark in DELIMITERS if mark in sample]
+    if len(present) < 2:
+        return content, present[0] if present and _splits_most(sample, present[0]) else ","
+    dialect = clevercsv.Detector().detect(sample, delimiters=present)
+    return content, (dialect and dialect.delimiter) or max(present, key=sample.count)
+
+
+def _splits_most(sample: str, mark: str) -> bool:
+    """Whether a mark is on most lines, as opposed to inside the odd cell of a single column."""
+    lines = [line for line in sample.splitlines() if line.strip()]
+    return mark in lines[0] or 2 * sum(mark in line for line in lines) > len(lines)
+
+
+def filled_lines(content: bytes, delimiter: str) -> Iterator[Line]:
+    """The records that are not blank. Slow but exact: it names the line of any fault."""
+    csv.field_size_limit(MOST_CELL_CHARACTERS)
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    reader = csv.reader(text, delimiter=delimiter, strict=True, skipinitialspace=True)
+    number = 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                yield Line(number, reader.line_num, cells)
+            number = reader.line_num + 1
+    except csv.Error as error:
+        cause = "a quote that is not closed properly"
+        if "limit" in str(error):
+            cause = f"an unclosed quote, or a cell of over {MOST_CELL_CHARACTERS:,} characters"
+        raise WorkbenchError(f"Line {number:,} has {cause}.") from error
+
+
+def _first_line(head: list[Line], header_row: int | None) -> tuple[Line, bool]:
+    """Where the table starts, and whether that line is a header."""
+    if header_row:
+        for line in head:
+            if line.number == header_row:
+                return line, True
+        raise WorkbenchError(f"Line {header_row:,} is blank or absent, so it is not the header.")
+    usual = Counter(line.filled for line in head[len(head) // 2 :]).most_common(1)[0][0]
+    width = len(head[-1].cells)
+
+    def is_title(line: Line) -> bool:
+        if line.cells[0].startswith("#") and len(line.cells) != width:
+            return True
+        if not line.cells[0].strip() and line.filled == len(line.cells) - 1 == width - 1:
+            return False  # the header of a table with unnamed row labels
+        return line.filled < usual and line.filled <= max(1, usual // 3)
+
+    start = next((index for index, line in enumerate(head[:-1]) if not is_title(line)), 0)
+    first = head[start]
+    return first, header_row is None and _is_header(first, head[start + 1 :])
+
+
+def _is_header(first: Line, below: list[Line]) -> bool:
+    """A header names its columns; a first row of data has values where the next row has."""
+    is_value = _values(first)
+    if not below or not is_value.any() or len(below[0].cells) != len(first.cells):
+        return True
+    filled = np.array([bool(cell.strip()) for cell in first.cells])
+    if (filled & ~is_value & _values(below[0])).any():
+        return True
+    # Years or positions as names: whole numbers that count up by one.
+    numbers = [cell.strip() for cell, value in zip(first.cells, is_value, strict=True) if value]
+    if len(numbers) < 3 or not all(number.isdecimal() for number in numbers):
+        return False
+    return int(numbers[0]) != 1 and all(np.diff([int(number) for number in numbers]) == 1)
+
+
+def _values(line: Line) -> Bools:
+    cells = pa.array([cell.strip() for cell in line.cells])
+    return read_numbers(cells).readable() | read_dates(cells).readable()
+
+
+def _read_body(content: bytes, delimiter: str, skipped_lines: int, width: int) -> pa.Table:
+    """The rows as columns of text, with null for an empty cell and no wholly empty row."""
+    table = _read_regular(content, delimiter, skipped_lines, width)
+    if table is None:
+        table = _read_irregular(content, delimiter, skipped_lines, width)
+    if all(column.null_count for column in table.columns):
+        filled = np.zeros(len(table), bool)
+        for column in table.columns:
+            filled |= np.asarray(pc.is_valid(column))
+        table = table.filter(filled)
+    return table
+
+
+def _read_regular(
+    content: bytes, delimiter: str, skipped_lines: int, width: int
+) -> pa.Table | None:
+    """The fast reading, for files with one record a line; None for any other."""
+    quoted = b'"' in content
+    if quoted and delimiter.encode() + b' "' in content:
+        return None
+    names = [str(position) for position in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(content),
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=skipped_lines, block_size=2**23),
+            pyarrow.csv.ParseOptions(delimiter=delimiter),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+    except (pa.ArrowInvalid, ValueError):
+        return None
+    # Arrow lets an unclosed quote swallow the rows after it.
+    if quoted and (
+        content.count(b'"') % 2
+        or any(pc.any(pc.match_substring_regex(c, "[\r\n]")).as_py() for c in table.columns)
+    ):
+        return None
+    return table
+
+
+def _read_irregular(content: bytes, delimiter: str, skipped_lines: int, width: int) -> pa.Table:
+    lines = (line for line in filled_lines(content, delimiter) if line.number > skipped_lines)
+    columns: list[list[pa.Array]] = [[] for _ in range(width)]
+    while block := [_cells(line, width) for line in islice(lines, 50_000)]:
+        for chunks, cells in zip(columns, zip(*block, strict=True), strict=True):
+            chunks.append(pa.array([cell or None for cell in cells], pa.string()))
+    return pa.table({str(n): pa.chunked_array(c, pa.string()) for n, c in enumerate(columns)})
+
+
+def _cells(line: Line, width: int) -> list[str]:
+    if len(line.cells) < width or any(cell.strip() for cell in line.cells[width:]):
+        raise WorkbenchError(
+            f"The number of fields on line {line.number:,} is {len(line.cells):,}, "
+            f"but the header has {width:,}."
+        )
+    return line.cells[:width]

@@ -1,0 +1,36 @@
+"""pandas DataFrames."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.data.kinds import as_texts
+from workbench.data.readers.table import RawTable, distinct_names
+from workbench.errors import WorkbenchError
+
+
+def read_frame(frame: pd.DataFrame) -> RawTable:
+    """Numbers, dates and categories keep their types; text is typed as a file's would be."""
+    if frame.empty:
+        raise WorkbenchError("The table has no rows or no columns.")
+    names, notes = distinct_names(str(name) for name in frame.columns)
+    columns = {name: _column(frame.iloc[:, position]) for position, name in enumerate(names)}
+    return RawTable(columns, notes)
+
+
+def _column(cells: "pd.Series[Any]") -> Any:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        if cells.cat.categories.inferred_type in ("string", "integer", "floating", "boolean"):
+            return cells.array.copy()
+        return cells.cat.rename_categories(str).array
+    if cells.dtype.kind == "b":
+        return pd.Categorical(cells.astype(object))
+    if cells.dtype.kind == "M":
+        return pd.DatetimeIndex(pd.to_datetime(cells, utc=True)).tz_localize(None).as_unit("us")
+    if cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and not (cells.abs() > 2**53).any()):
+        return cells.to_numpy(np.float64, na_value=np.nan, copy=True)
+    try:
+        return as_texts(cells)
+    except TypeError as error:
+        raise WorkbenchError(f"Column “{cells.name}” holds lists or other containers.") from error

@@ -1,0 +1,57 @@
+"""What a reader takes and what it hands back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from workbench.data.arrays import Floats
+from workbench.data.columns import Note
+from workbench.errors import WorkbenchError
+
+MOST_COLUMNS = 100_000
+
+
+class ReadOptions(BaseModel):
+    """Overrides for what a reader would guess."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    encoding: str | None = None
+    delimiter: str | None = Field(None, min_length=1, max_length=1)
+    header_row: int | None = Field(None, ge=0)
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+
+
+@dataclass
+class RawTable:
+    """Named columns: Arrow text that is still to be typed, or typed NumPy or pandas arrays."""
+
+    columns: dict[str, Any]
+    notes: list[Note] = field(default_factory=list)
+    reading: dict[str, str] = field(default_factory=dict)
+    weights: Floats | None = None
+    usual_decimal: str | None = "."
+
+
+def distinct_names(names: Iterable[str]) -> tuple[list[str], list[Note]]:
+    """Column names that are neither blank nor repeated, with a note on each change."""
+    given = [" ".join(name.split()) for name in names]
+    if len(given) > MOST_COLUMNS:
+        raise WorkbenchError(f"There are {len(given):,} columns; the limit is {MOST_COLUMNS:,}.")
+    reserved = set(given)
+    repeats: dict[str, int] = {}
+    result: dict[str, None] = {}
+    notes = []
+    for position, name in enumerate(given, start=1):
+        base = unique = name or f"column {position}"
+        while unique in result or (unique != name and unique in reserved):
+            repeats[base] = repeats.get(base, 1) + 1
+            unique = f"{base} ({repeats[base]})"
+        if unique != name:
+            cause = f"repeats the name “{name}”" if name else "has no name"
+            notes.append(Note(f"Column {position} {cause}, so it is called “{unique}”."))
+        result[unique] = None
+    return list(result), notes

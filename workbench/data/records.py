@@ -1,0 +1,128 @@
+"""JSON plus arrays: the one form in which models, views and results leave a process."""
+
+import dataclasses
+import importlib
+import json
+import reprlib
+from functools import cached_property
+from pathlib import Path
+from typing import Any, dataclass_transform
+
+import numpy as np
+
+from workbench.data.arrays import Array
+from workbench.errors import WorkbenchError
+
+_RECORD_TYPES: dict[str, type["Record"]] = {}
+
+
+@dataclass_transform(eq_default=False, field_specifiers=(dataclasses.field,))
+class Record:
+    """A dataclass that can be packed.
+
+    Its attributes may hold None, numbers, text, NumPy arrays, other records, and lists, tuples
+    and dicts of these.
+    """
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        dataclasses.dataclass(cls, eq=False, repr=False)
+        _RECORD_TYPES[_type_name(cls)] = cls
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={reprlib.repr(value)}" for name, value in vars(self).items())
+        return f"{type(self).__name__}({fields})"
+
+
+def _type_name(cls: type) -> str:
+    return f"{cls.__module__}:{cls.__qualname__}"
+
+
+class Packed(Record):
+    """A value as JSON text, with its arrays beside it."""
+
+    text: str
+    arrays: list[Array]
+
+    def write(self, path: Path) -> None:
+        np.savez(path, *self.arrays, text=np.frombuffer(self.text.encode(), np.uint8))
+
+    @classmethod
+    def read(cls, path: Path) -> "Packed":
+        with np.load(path, allow_pickle=False) as file:
+            arrays = [file[f"arr_{index}"] for index in range(len(file.files) - 1)]
+            return cls(file["text"].tobytes().decode(), arrays)
+
+
+def pack(value: object) -> Packed:
+    """Turn ``value`` into JSON plus arrays, or say which part of it cannot be."""
+    arrays: list[Array] = []
+
+    def encode(item: object) -> object:
+        match item:
+            case None | str() | bool() | int() | float():
+                return item
+            case np.ndarray() if item.dtype.kind in "biufU":
+                arrays.append(np.asarray(item))
+                return {"array": len(arrays) - 1}
+            case np.bool_() | np.integer() | np.floating():
+                return item.item()
+            case list():
+                return [encode(part) for part in item]
+            case tuple():
+                return {"tuple": [encode(part) for part in item]}
+            case dict():
+                return {"dict": [[encode(key), encode(part)] for key, part in item.items()]}
+            case Record():
+                fields = {
+                    name: encode(part)
+                    for name, part in vars(item).items()
+                    if not isinstance(getattr(type(item), name, None), cached_property)
+                }
+                return {"record": _type_name(type(item)), "fields": fields}
+        raise WorkbenchError(
+            f"A value of type {type(item).__name__} cannot be stored. Models and views may hold "
+            "numbers, text, NumPy arrays of numbers, records, and lists, tuples and dicts of these."
+        )
+
+    return Packed(json.dumps(encode(value)), arrays)
+
+
+def unpack(packed: Packed, trusted_package: str = "workbench") -> Any:
+    """Rebuild a packed value.
+
+    Only records are ever created. A record's module is imported on demand only where it lies in
+    the host or in ``trusted_package``.
+    """
+
+    def decode(item: dict[str, Any]) -> object:
+        match item:
+            case {"array": int(index)}:
+                return packed.arrays[index]
+            case {"tuple": list(parts)}:
+                return tuple(parts)
+            case {"dict": list(pairs)}:
+                return dict(pairs)
+        raise WorkbenchError("The stored data is damaged.")
+
+    def build(item: Any) -> Any:
+        if isinstance(item, list):
+            return [build(part) for part in item]
+        if not isinstance(item, dict):
+            return item
+        if "record" not in item:
+            return decode({key: build(part) for key, part in item.items()})
+        record = object.__new__(_record_type(item["record"], trusted_package))
+        vars(record).update({name: build(part) for name, part in item["fields"].items()})
+        return record
+
+    return build(json.loads(packed.text))
+
+
+def _record_type(name: str, trusted_package: str) -> type[Record]:
+    module = name.partition(":")[0]
+    if name not in _RECORD_TYPES and module.partition(".")[0] in ("workbench", trusted_package):
+        importlib.import_module(module)
+    if name not in _RECORD_TYPES:
+        raise WorkbenchError(f"The stored data needs {name}, which is not available here.")
+    return _RECORD_TYPES[name]

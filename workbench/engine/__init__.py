@@ -1,0 +1,1 @@
+"""Plugins, runs and workers: the one engine behind the window, command line and Python API."""

@@ -1,0 +1,137 @@
+"""A technique's model, with the columns and preparation around it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.api.context import Context
+from workbench.api.model import Model
+from workbench.api.params import Params
+from workbench.api.technique import Technique
+from workbench.data.arrays import Array, Floats
+from workbench.data.columns import Column
+from workbench.data.dataset import Dataset
+from workbench.data.examples import Examples, decode, encode
+from workbench.data.loading import Source, read_like
+from workbench.data.records import Record
+from workbench.errors import WorkbenchError
+from workbench.learning.preparation import Bins, Impute, Indicators, Step
+
+
+class FittedModel(Record):
+    """What ``workbench.fit`` returns. ``model`` is the technique's own; ``notes`` say what the
+    host did to the data."""
+
+    technique: str
+    title: str
+    params: dict[str, Any]
+    inputs: tuple[Column, ...]
+    target: Column
+    steps: list[Step]
+    model: Model
+    notes: list[str]
+    reading: dict[str, str]
+
+    @classmethod
+    def fit(
+        cls, technique: Technique, params: Params, data: Examples, context: Context
+    ) -> "FittedModel":
+        """Fit the preparation that the technique needs, then the technique, on these rows only."""
+        assert data.target is not None
+        able, prepared = technique.capabilities, data
+        needed = [
+            (not able.numeric and not all(c.is_nominal for c in data.inputs), Bins.equal_frequency),
+            (not able.missing, Impute.fit),
+            (not able.nominal and any(c.is_nominal for c in data.inputs), Indicators.fit),
+        ]
+        steps: list[Step] = []
+        for is_needed, fit_step in needed:
+            if is_needed:
+                steps.append(fit_step(prepared))
+                prepared = steps[-1].transform(prepared)
+        notes = [step.describe() for step in steps if step.describe()]
+        if not able.weights and np.any(data.weights != 1):
+            prepared = _resampled(prepared, context.rng)
+            notes.append(f"{technique.title} takes no weights, so rows were drawn by weight.")
+        with blaming(technique.title):
+            model = technique.fit(prepared, params, context)
+        if not isinstance(model, Model):
+            raise WorkbenchError(f"{technique.title} returned {type(model).__name__}, not a Model.")
+        named = (technique.id, technique.title, params.model_dump(mode="json"))
+        return cls(*named, data.inputs, data.target, steps, model, notes, {})
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        with blaming(self.title):
+            return dict(self.model.summary())
+
+    def __repr__(self) -> str:
+        return f"<{self.title} model of {self.target.name}: {self.summary}>"
+
+    def predict(self, rows: Source) -> "pd.Series[Any]":
+        """The predicted label or number of each row. Columns are matched by name."""
+        predicted, _ = self.apply(self._examples(rows))
+        values = np.asarray(decode(predicted, self.target))
+        return pd.Series(values, _index_of(rows), name=self.target.name)
+
+    def predict_proba(self, rows: Source) -> pd.DataFrame:
+        """The probability of each class, a column per class."""
+        if not self.target.is_nominal:
+            raise WorkbenchError(f"“{self.target.name}” is numeric, so it has no probabilities.")
+        _, probabilities = self.apply(self._examples(rows))
+        return pd.DataFrame(probabilities, _index_of(rows), pd.Index(self.target.values))
+
+    def prepared(self, data: Examples) -> Examples:
+        for step in self.steps:
+            data = step.transform(data)
+        return data
+
+    def apply(self, data: Examples) -> tuple[Array, Floats | None]:
+        """Predictions for encoded rows, and for classes their probabilities too."""
+        data = self.prepared(replace(data.without_target(), target=self.target))
+        with blaming(self.title):
+            output = np.asarray(self.model.predict(data), np.float64)
+        shape = (len(data), data.n_classes) if data.n_classes else (len(data),)
+        if output.shape != shape:
+            raise WorkbenchError(f"{self.title} predicted the shape {output.shape}, not {shape}.")
+        if not np.isfinite(output).all():
+            raise WorkbenchError(f"{self.title} predicted NaN or infinity.")
+        if not data.n_classes:
+            return output, None
+        if (output < 0).any() or not np.allclose(output.sum(axis=1), 1, atol=1e-5):
+            raise WorkbenchError(f"{self.title}'s probabilities are negative or do not sum to 1.")
+        with blaming(self.title):
+            return self.model.decide(output), output
+
+    def _examples(self, rows: Source) -> Examples:
+        data = read_like(rows, self.inputs, self.reading)
+        encoded = encode(data.frame, self.inputs, data.conventions)
+        return Examples.unlabelled(encoded.by_column, self.inputs)
+
+
+def _index_of(rows: Source) -> "pd.Index[Any] | None":
+    return None if isinstance(rows, str | os.PathLike | Dataset) else rows.index
+
+
+def _resampled(data: Examples, rng: np.random.Generator) -> Examples:
+    """As many rows again, each drawn as nearly as possible in proportion to its weight."""
+    reach = np.cumsum(data.weights)
+    marks = (np.arange(len(data)) + rng.random()) * reach[-1] / len(data)
+    drawn = np.minimum(np.searchsorted(reach, marks, side="right"), len(data) - 1)
+    return replace(data.take(drawn), weights=np.ones(len(data)))
+
+
+@contextmanager
+def blaming(title: str) -> Iterator[None]:
+    """Turn a failure in plugin code into an error that names the technique."""
+    try:
+        yield
+    except (WorkbenchError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise WorkbenchError(f"{title} failed with {type(error).__name__}: {error}") from error

@@ -1,0 +1,72 @@
+"""A technique's parameters, read from their JSON schema for forms and reference pages."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+_BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """``types`` are JSON types, without null; ``choices`` maps each allowed value to its label."""
+
+    name: str
+    title: str
+    help: str
+    default: Any
+    types: tuple[str, ...]
+    choices: dict[Any, str]
+    bounds: dict[str, float]
+    none_label: str | None
+    advanced: bool
+    when: dict[str, list[Any]]
+
+    def is_shown(self, values: Mapping[str, Any]) -> bool:
+        return all(values.get(name) in allowed for name, allowed in self.when.items())
+
+    @property
+    def default_text(self) -> str:
+        return self.default if isinstance(self.default, str) else json.dumps(self.default)
+
+    @property
+    def allowed(self) -> str:
+        """The values that it takes, in words."""
+        if self.choices:
+            text = ", ".join(map(str, self.choices))
+        elif self.types == ("boolean",):
+            text = "true, false"
+        else:
+            limits = " and ".join(f"{_BOUNDS[key]} {v:g}" for key, v in self.bounds.items())
+            text = f"{' or '.join(self.types).replace('array', 'list')} {limits}".strip()
+        return f"{text}, or null" if self.none_label else text
+
+
+def parameters_of(schema: Mapping[str, Any]) -> list[Parameter]:
+    parameters = []
+    for name, field in schema.get("properties", {}).items():
+        forms = [_resolved(form, schema) for form in field.get("anyOf", [field])]
+        types = [form.get("type", "string") for form in forms]
+        values = [value for form in forms for value in form.get("enum", [])]
+        title = field.get("title", name)
+        parameters.append(
+            Parameter(
+                name,
+                # pydantic's own titles capitalise every word.
+                title.capitalize() if title == name.replace("_", " ").title() else title,
+                field.get("description", ""),
+                field.get("default"),
+                tuple(kind for kind in types if kind != "null"),
+                {value: field.get("labels", {}).get(value, str(value)) for value in values},
+                {key: form[key] for key in _BOUNDS for form in (field, *forms) if key in form},
+                field.get("none", "None") if "null" in types else None,
+                field.get("advanced", False),
+                field.get("when", {}),
+            )
+        )
+    return parameters
+
+
+def _resolved(form: Mapping[str, Any], schema: Mapping[str, Any]) -> Mapping[str, Any]:
+    return schema["$defs"][form["$ref"].rpartition("/")[2]] if "$ref" in form else form

@@ -1,0 +1,125 @@
+"""From a data set to the examples that a technique can learn from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.api.technique import Task, Technique
+from workbench.data.arrays import Array, Floats
+from workbench.data.columns import Column, counted
+from workbench.data.dataset import Dataset
+from workbench.data.examples import Encoded, Examples, encode
+from workbench.errors import WorkbenchError, listed
+
+MOST_CLASSES = 1_000
+_MOST_NUMBERS_AS_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class Problem:
+    """``data`` is the table as it is used, and ``examples`` its usable rows."""
+
+    data: Dataset
+    task: Task
+    examples: Examples
+    notes: list[str]
+
+
+def pose(data: Dataset, technique: Technique) -> Problem:
+    """Check that ``technique`` can learn the target, and encode the rows that have one."""
+    data = data.with_suggested_target()
+    if data.target is None:
+        raise WorkbenchError("Choose a target: the column to predict. It needs an input beside it.")
+    notes = []
+    if data.kinds[data.target] == "numeric" and "regression" not in technique.tasks:
+        data = _with_numbers_as_classes(data, data.target, technique)
+        notes.append(f"The numbers in “{data.target}” are used as classes.")
+    assert data.target is not None
+    target = data.column(data.target)
+    if target.is_nominal and "classification" not in technique.tasks:
+        raise WorkbenchError(f"{technique.title} predicts numbers, but “{target.name}” has classes.")
+    if len(target.values) > MOST_CLASSES:
+        raise WorkbenchError(
+            f"“{target.name}” has {len(target.values):,} classes; the limit is {MOST_CLASSES:,}."
+        )
+    inputs = [data.column(name) for name in data.names_with("input")]
+    if not inputs:
+        raise WorkbenchError("No column is an input. Give at least one the role “input”.")
+    examples, row_notes = labelled_examples(data, inputs, target)
+    if target.is_nominal and np.all(examples.y == examples.y[0]):
+        only = target.format(examples.y[0])
+        raise WorkbenchError(f"Every “{target.name}” is “{only}”, so there is nothing to learn.")
+    if unused := data.names_with("id") + data.names_with("ignored"):
+        notes.append(f"Not used: {listed(unused, limit=8)}.")
+    task: Task = "classification" if target.is_nominal else "regression"
+    return Problem(data, task, examples, notes + row_notes)
+
+
+def _with_numbers_as_classes(data: Dataset, name: str, technique: Technique) -> Dataset:
+    distinct = data.frame[name].nunique()
+    if name in data.chosen_kinds or distinct > min(_MOST_NUMBERS_AS_CLASSES, len(data) / 2):
+        raise WorkbenchError(
+            f"{technique.title} predicts classes, but “{name}” is numeric. Choose a technique "
+            "that predicts numbers, or make the column nominal."
+        )
+    return data.with_kind(name, "nominal")
+
+
+def labelled_examples(
+    data: Dataset, inputs: list[Column], target: Column
+) -> tuple[Examples, list[str]]:
+    """The rows that have a target and a weight, with notes on whatever was left out."""
+    encoded = encode(data.frame, inputs, data.conventions)
+    y: Array = encode(data.frame, [target], data.conventions).by_column[0]
+    weights, notes = _weights(data)
+    notes += cell_notes(encoded)
+    for lacking, what in ((np.isnan(y), f"“{target.name}”"), (weights == 0, "weight")):
+        if lacking.all():
+            raise WorkbenchError(f"No row has a {what}.")
+        if lacking.any():
+            notes.append(f"Left out {counted(lacking.sum(), 'row')} with no {what}.")
+    rows = np.flatnonzero(~np.isnan(y) & (weights > 0))
+    if len(rows) == 0:
+        raise WorkbenchError(f"No row has both a “{target.name}” and a weight.")
+    y = np.nan_to_num(y).astype(np.int64) if target.is_nominal else y
+    examples = Examples(encoded.by_column, tuple(inputs), y, target, weights, np.arange(len(y)))
+    return examples if len(rows) == len(y) else examples.take(rows), notes
+
+
+def tested_examples(test: Dataset, training: Examples) -> tuple[Examples, list[str]]:
+    """The rows of a separate test table. A class that training never saw is added, so that its
+    rows count as errors."""
+    target = training.target
+    assert target is not None
+    if target.name not in test.roles:
+        raise WorkbenchError(f"The test rows lack the target, “{target.name}”.")
+    if target.is_nominal:
+        unknown = np.isnan(encode(test.frame, [target]).by_column[0])
+        added = test.frame[target.name][unknown].dropna().unique().tolist()
+        if len(added) > MOST_CLASSES:
+            raise WorkbenchError(f"The test rows' “{target.name}” does not hold the same classes.")
+        target = replace(target, values=(*target.values, *added))
+    return labelled_examples(test, list(training.inputs), target)
+
+
+def cell_notes(encoded: Encoded) -> list[str]:
+    causes = (("infinite value", encoded.infinite), ("unseen or unreadable value", encoded.unseen))
+    return [
+        f"Treated {counted(sum(counts.values()), cause)} in {listed(counts)} as missing."
+        for cause, counts in causes
+        if counts
+    ]
+
+
+def _weights(data: Dataset) -> tuple[Floats, list[str]]:
+    if data.weights is None:
+        return np.ones(len(data)), []
+    weights = np.where(np.isnan(data.weights), 0.0, data.weights)
+    if len(bad := np.flatnonzero((weights < 0) | np.isinf(weights))):
+        raise WorkbenchError(
+            f"Row {bad[0] + 1:,} has the weight {weights[bad[0]]:g}; a weight is 0 or more."
+        )
+    if weights.any() and (mean := weights[weights > 0].mean()) < 0.5:
+        # Learners read weights as counts of rows, so shares of a total would stop every split.
+        return weights / mean, ["The weights were scaled up to average 1; counts are weighted."]
+    return weights, ["Rows are weighted, and so are the counts."]

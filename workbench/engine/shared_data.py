@@ -1,0 +1,112 @@
+"""A data set in memory-mapped files, which the window and its workers all read without a copy."""
+
+import uuid
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from workbench.data.columns import Column, Note, Role, format_moment, format_number
+from workbench.data.dataset import Dataset
+from workbench.data.profile import Profile, profile_columns
+from workbench.data.records import Record
+
+
+class SharedData(Record):
+    """Everything about a data set except its cells, which are in ``files``.
+
+    A later file overrides the columns that it holds, so a change writes only what changed.
+    """
+
+    files: tuple[str, ...]
+    weights_file: str
+    name: str
+    n_rows: int
+    columns: dict[str, Column]
+    roles: dict[str, Role]
+    notes: tuple[Note, ...]
+    reading: dict[str, str]
+    target_is_suggested: bool
+    chosen_kinds: list[str]
+    suggested_positive: str | None
+    profiles: dict[str, Profile]
+
+    @classmethod
+    def of(
+        cls, data: Dataset, folder: Path, earlier: "SharedData | None" = None
+    ) -> "SharedData":
+        """Share ``data``, which may be a change of roles or kinds to an ``earlier`` one."""
+        columns = {
+            name: Column(name, "text") if kind == "text" else data.column(name)
+            for name, kind in data.kinds.items()
+        }
+        files, weights_file = (earlier.files, earlier.weights_file) if earlier else ((), "")
+        changed = [n for n in columns if not earlier or columns[n].kind != earlier.columns[n].kind]
+        if changed:
+            files = (*files, _write({name: _to_arrow(data, name) for name in changed}, folder))
+        if not earlier and data.file_weights is not None:
+            weights_file = _write({"weight": pa.array(data.file_weights)}, folder)
+        described = (data.roles, data.notes, data.reading, data.target_is_suggested)
+        extras = (sorted(data.chosen_kinds), data.suggested_positive(), profile_columns(data))
+        return cls(files, weights_file, data.name, len(data), columns, *described, *extras)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_cells"}
+
+    @property
+    def target(self) -> Column | None:
+        return next((self.columns[n] for n, role in self.roles.items() if role == "target"), None)
+
+    def same_as(self, other: "SharedData") -> bool:
+        return (self.files, self.roles) == (other.files, other.roles)
+
+    def text(self, row: int, name: str) -> str | None:
+        """A cell as it is shown; None if it is missing."""
+        value, column = self._cells[name][row].as_py(), self.columns[name]
+        if value is None or value != value:
+            return None
+        if column.kind == "nominal":
+            return column.format(value) if value >= 0 else None
+        if column.kind == "date":
+            return format_moment(value)
+        return format_number(value, 15) if column.kind == "numeric" else str(value)
+
+    def open(self) -> Dataset:
+        cells = {name: _from_arrow(self._cells[name], c) for name, c in self.columns.items()}
+        weights = _read(self.weights_file)["weight"].to_numpy() if self.weights_file else None
+        described = (self.roles, self.name, self.notes, self.reading, weights)
+        chosen = frozenset(self.chosen_kinds)
+        return Dataset(pd.DataFrame(cells, copy=False), *described, self.target_is_suggested, chosen)
+
+    @cached_property
+    def _cells(self) -> dict[str, pa.ChunkedArray]:
+        return {name: cells for file in self.files for name, cells in _read(file).items()}
+
+
+def _to_arrow(data: Dataset, name: str) -> pa.Array:
+    cells = data.frame[name]
+    if data.kinds[name] == "nominal":
+        return pa.array(cells.cat.codes.to_numpy())
+    return pa.array(cells.to_numpy() if data.kinds[name] == "numeric" else cells)
+
+
+def _from_arrow(cells: pa.ChunkedArray, column: Column) -> Any:
+    if column.kind == "nominal":
+        values = pd.Index(column.values)
+        return pd.Categorical.from_codes(np.asarray(cells), values, ordered=column.ordered)
+    return pd.array(cells, dtype="str") if column.kind == "text" else cells.to_numpy()
+
+
+def _write(columns: dict[str, pa.Array], folder: Path) -> str:
+    path, table = str(folder / f"{uuid.uuid4().hex}.arrow"), pa.table(columns)
+    with pa.ipc.new_file(path, table.schema) as writer:
+        writer.write_table(table)
+    return path
+
+
+def _read(path: str) -> dict[str, pa.ChunkedArray]:
+    table = pa.ipc.open_file(pa.memory_map(path)).read_all()
+    return dict(zip(table.column_names, table.columns, strict=True))

@@ -1,0 +1,181 @@
+"""A worker process, as its parent sees it.
+
+Plugin code runs only in workers, so it cannot freeze or end the program, and stopping it is a
+kill. Each process has its own pipe, which a kill therefore cannot leave locked.
+"""
+
+import atexit
+import multiprocessing
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from dataclasses import dataclass, field
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from workbench.data.records import unpack
+from workbench.engine.worker_process import Failure, serve
+from workbench.errors import AmbiguityError, WorkbenchError
+
+Result = TypeVar("Result")
+
+PLUGIN_LOAD_SECONDS = 20.0
+
+
+class WorkerError(WorkbenchError):
+    """A failure in a worker. ``details`` holds the traceback if code was at fault."""
+
+    def __init__(self, message: str, details: str = "") -> None:
+        super().__init__(message)
+        self.details = details
+
+
+@dataclass(eq=False)
+class Job(Generic[Result]):
+    """``task(host, *arguments)`` in a worker. A stopped job's future raises CancelledError."""
+
+    task: Callable[..., Result]
+    arguments: tuple[object, ...]
+    listener: Callable[[Any], None] | None
+    future: Future[Result] = field(default_factory=Future)
+    stopped: bool = False
+
+
+class Worker:
+    """Runs jobs one after another in a process, which it replaces whenever that dies.
+
+    Listeners and futures are called on the worker's own thread. ``disabled`` maps plugins that
+    killed or hung a process to the reason; workers can share it. If the parent dies, the process
+    removes ``scratch`` and exits.
+    """
+
+    def __init__(self, scratch: Path | None = None, disabled: dict[str, str] | None = None) -> None:
+        self._scratch = scratch
+        self._disabled = {} if disabled is None else disabled
+        self._jobs: queue.SimpleQueue[Job[Any] | None] = queue.SimpleQueue()
+        self._lock = threading.Lock()
+        self._process: BaseProcess | None = None
+        self._pipe: Any = None
+        self._current: Job[Any] | None = None
+        self._closed = False
+        self._thread = threading.Thread(target=self._work, name="worker", daemon=True)
+        self._thread.start()
+        atexit.register(self.close)
+
+    def submit(
+        self,
+        task: Callable[..., Result],
+        *arguments: object,
+        listener: Callable[[Any], None] | None = None,
+    ) -> Job[Result]:
+        job = Job(task, arguments, listener)
+        self._jobs.put(job)
+        return job
+
+    def stop(self, job: Job[Any]) -> None:
+        """Drop a waiting job, or kill the process if the job is running."""
+        job.future.cancel()
+        with self._lock:
+            job.stopped = True
+            if job is self._current and self._process is not None:
+                self._process.kill()
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        with self._lock:
+            self._closed = True
+            if self._process is not None:
+                self._process.kill()
+        self._jobs.put(None)
+        self._thread.join()
+
+    def _work(self) -> None:
+        while (job := self._jobs.get()) is not None:
+            if not job.future.set_running_or_notify_cancel():
+                continue
+            try:
+                result = self._run(job)
+            except (Exception, CancelledError) as error:
+                job.future.set_exception(error)
+            else:
+                job.future.set_result(result)
+        self._discard_process()
+
+    def _run(self, job: Job[Any]) -> Any:
+        while True:
+            self._begin(job)
+            loading: list[str] = []
+            try:
+                self._pipe.send((job.task, job.arguments, self._disabled, job.listener is not None))
+                return self._await_result(job, loading)
+            except (EOFError, OSError) as error:
+                exit_code = self._discard_process()
+                if job.stopped or self._closed:
+                    raise CancelledError from None
+                if not loading:
+                    raise WorkerError(_death_message(exit_code)) from None
+                self._disabled[loading[0]] = (
+                    f"It did not load within {PLUGIN_LOAD_SECONDS:g} seconds."
+                    if isinstance(error, TimeoutError)
+                    else f"It ended the process while loading (exit code {exit_code})."
+                )
+            finally:
+                with self._lock:
+                    self._current = None
+                if job.stopped:  # the kill may have landed just after the result
+                    self._discard_process()
+
+    def _begin(self, job: Job[Any]) -> None:
+        if self._process is not None and not self._process.is_alive():
+            self._discard_process()
+        with self._lock:
+            if job.stopped or self._closed:
+                raise CancelledError
+            if self._process is None:
+                context = multiprocessing.get_context("spawn")
+                self._pipe, far_end = context.Pipe()
+                process = context.Process(target=serve, args=(far_end, self._scratch))
+                process.start()
+                far_end.close()
+                self._process = process
+            self._current = job
+
+    def _await_result(self, job: Job[Any], loading: list[str]) -> Any:
+        """Follow the process's messages; ``loading`` holds the plugin that it is importing."""
+        while True:
+            if loading and not self._pipe.poll(PLUGIN_LOAD_SECONDS):
+                raise TimeoutError
+            kind, content = self._pipe.recv()
+            if kind == "loading":
+                loading[:] = content
+            elif kind == "progress" and job.listener:
+                job.listener(unpack(content))
+            elif kind == "result":
+                return unpack(content)
+            elif kind == "failure":
+                raise _as_error(unpack(content))
+
+    def _discard_process(self) -> int | None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process is None:
+            return None
+        process.kill()
+        process.join()
+        self._pipe.close()
+        return process.exitcode
+
+
+def _as_error(failure: Failure) -> WorkbenchError:
+    if failure.option:
+        return AmbiguityError(failure.message, failure.option, failure.choices)
+    return WorkerError(failure.message, failure.details)
+
+
+def _death_message(exit_code: int | None) -> str:
+    return (
+        f"The worker process ended unexpectedly (exit code {exit_code}). "
+        "A plugin may have crashed, or the system may have run out of memory."
+    )

@@ -1,0 +1,106 @@
+"""What runs inside a worker process."""
+
+import contextlib
+import multiprocessing
+import os
+import shutil
+import signal
+import threading
+import time
+import traceback
+from dataclasses import field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.data.records import Record, pack
+from workbench.errors import AmbiguityError, WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.api.context import Progress
+    from workbench.engine.registry import Registry
+
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+class Failure(Record):
+    """An error as text: a plugin's own exception class would import the plugin in the parent."""
+
+    message: str
+    details: str = ""
+    option: str = ""
+    choices: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Failure":
+        if isinstance(error, AmbiguityError):
+            return cls(error.question, option=error.option, choices=error.choices)
+        if isinstance(error, MemoryError):
+            return cls("There is not enough memory for this.")
+        if not isinstance(error, WorkbenchError):
+            details = "".join(traceback.format_exception(error))
+            return cls(f"Something went wrong: {type(error).__name__}: {error}", details)
+        cause = error.__cause__
+        return cls(str(error), "".join(traceback.format_exception(cause)) if cause else "")
+
+
+class Host:
+    """What a task gets from the process that it runs in."""
+
+    def __init__(self, pipe: Any, scratch: Path | None) -> None:
+        self._pipe = pipe
+        self._scratch = scratch
+        self._sending = threading.Lock()
+        self._next_report = 0.0
+        self.disabled: dict[str, str] = {}
+        self.is_watched = False
+
+    @property
+    def scratch(self) -> Path:
+        """A folder that lasts as long as the parent does."""
+        assert self._scratch is not None
+        return self._scratch
+
+    @cached_property
+    def registry(self) -> "Registry":
+        from workbench.engine.registry import Registry
+
+        registry = Registry(self.disabled, lambda name: self.send("loading", [name]))
+        self.send("loading", [])
+        return registry
+
+    def report(self, progress: "Progress", always: bool = False) -> None:
+        if self.is_watched and (always or time.monotonic() >= self._next_report):
+            self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+            self.send("progress", pack(progress))
+
+    def send(self, kind: str, content: object) -> None:
+        with self._sending:
+            self._pipe.send((kind, content))
+
+
+def serve(pipe: Any, scratch: Path | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
+    with contextlib.suppress(OSError):  # a windowed program has no standard streams
+        os.dup2(2, 1)  # a plugin's prints must not mix with a command's output
+    threading.Thread(target=_exit_with_parent, args=(scratch,), daemon=True).start()
+    host = Host(pipe, scratch)
+    while True:
+        try:
+            task, arguments, host.disabled, host.is_watched = pipe.recv()
+        except (EOFError, OSError):
+            _exit_with_parent(scratch)
+        try:
+            host.send("result", pack(task(host, *arguments)))
+        except (Exception, SystemExit) as error:
+            with contextlib.suppress(OSError):
+                host.send("failure", pack(Failure.of(error)))
+
+
+def _exit_with_parent(scratch: Path | None) -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    if scratch is not None:
+        shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(0)

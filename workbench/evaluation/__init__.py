@@ -1,0 +1,1 @@
+"""Splitting rows, scoring predictions, and saying what the scores mean."""

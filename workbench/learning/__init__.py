@@ -1,0 +1,1 @@
+"""Building blocks for techniques. Plugins reach them through ``workbench.api``."""

@@ -1,0 +1,55 @@
+"""Compiling hot loops with Numba, and running them on threads."""
+
+import hashlib
+import inspect
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on first use and cache it on disk. It runs without the GIL."""
+    return _compiled(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates no arrays, and so can skip the reference counting that otherwise
+    dominates short calls."""
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: Function, **options: bool) -> Function:
+    root = Path(os.environ.get("WORKBENCH_CACHE") or user_cache_path("mining-workbench", False))
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(root / "kernels" / _fingerprint(function.__module__))
+    try:
+        compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+        return cast(Function, compile_(function))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+@cache
+def _fingerprint(module_name: str) -> str:
+    """Covers the modules whose kernels this one uses: Numba's own cache overlooks changes there."""
+    module = sys.modules[module_name]
+    helpers = set()
+    for value in vars(module).values():
+        members = vars(value).values() if _is_host_module(value) else [value]
+        helpers |= {m.__module__ for m in members if isinstance(m, numba.core.dispatcher.Dispatcher)}
+    digest = hashlib.sha256(Path(inspect.getfile(module)).read_bytes())
+    for helper in sorted(helpers - {module_name}):
+        digest.update(_fingerprint(helper).encode())
+    return digest.hexdigest()[:16]
+
+
+def _is_host_module(value: object) -> bool:
+    return inspect.ismodule(value) and value.__name__.startswith("workbench")

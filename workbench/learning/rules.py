@@ -1,0 +1,111 @@
+"""IF-THEN rules in flat arrays: the one structure for every rule learner."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from workbench.data.arrays import Array, Bools, Floats, Ints
+from workbench.data.columns import Column, format_number
+from workbench.data.examples import Examples
+from workbench.data.records import Record
+from workbench.learning.conditions import Condition, describe_all
+from workbench.learning.ragged import starts_of
+from workbench.learning.totals import SQUARES, weight_of
+
+__all__ = ["Condition", "Conditions", "RuleSet"]
+
+
+class Conditions(Record):
+    """A table of conditions. ``flags`` holds each one's strict, negated and or_missing."""
+
+    columns: Ints
+    bounds: Floats
+    flags: Bools
+    code_starts: Ints
+    codes: Ints
+
+    @classmethod
+    def of(cls, conditions: Sequence[Condition]) -> "Conditions":
+        return cls(
+            np.array([c.column for c in conditions], np.int64),
+            np.array([(c.low, c.high) for c in conditions], np.float64).reshape(-1, 2),
+            np.array([(c.strict, c.negated, c.or_missing) for c in conditions], bool).reshape(-1, 3),
+            starts_of(np.array([len(c.codes) for c in conditions], np.int64)),
+            np.array([code for c in conditions for code in c.codes], np.int64),
+        )
+
+    def __getitem__(self, index: int) -> Condition:
+        low, high = self.bounds[index].tolist()
+        strict, negated, or_missing = self.flags[index].tolist()
+        codes = tuple(self.codes[self.code_starts[index] : self.code_starts[index + 1]].tolist())
+        return Condition(int(self.columns[index]), low, high, strict, codes, negated, or_missing)
+
+
+class RuleSet(Record):
+    """Rule ``r`` needs all of the conditions ``members[starts[r]:starts[r + 1]]``.
+
+    It concludes ``outcomes[r]``, a class position or a number. ``totals[r]`` describes the
+    training rows that it covers (see ``workbench.learning.totals``). ``reading`` says how rules
+    combine: they exclude each other, the first that matches decides, or all that match vote.
+    """
+
+    inputs: tuple[Column, ...]
+    target: Column
+    conditions: Conditions
+    starts: Ints
+    members: Ints
+    outcomes: Array
+    totals: Floats
+    reading: Literal["exclusive", "ordered", "voting"]
+
+    @classmethod
+    def of(
+        cls,
+        data: Examples,
+        rules: Sequence[Sequence[Condition]],
+        outcomes: Array,
+        totals: Floats,
+        reading: Literal["exclusive", "ordered", "voting"],
+    ) -> "RuleSet":
+        assert data.target is not None
+        starts = starts_of(np.array([len(rule) for rule in rules], np.int64))
+        conditions = Conditions.of([condition for rule in rules for condition in rule])
+        members = np.arange(starts[-1])
+        return cls(data.inputs, data.target, conditions, starts, members, outcomes, totals, reading)
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    @cached_property
+    def coverage(self) -> Floats:
+        return weight_of(self.totals, self.target)
+
+    @cached_property
+    def quality(self) -> Floats:
+        """Each rule's accuracy on the rows it covers, or their standard deviation; NaN for none."""
+        with np.errstate(invalid="ignore"):
+            if self.target.is_nominal:
+                return np.asarray(self.totals[np.arange(len(self)), self.outcomes] / self.coverage)
+            return np.sqrt(self.totals[:, SQUARES] / self.coverage)
+
+    def conditions_of(self, rule: int) -> list[Condition]:
+        members = self.members[self.starts[rule] : self.starts[rule + 1]]
+        return [self.conditions[member] for member in members.tolist()]
+
+    def premise(self, rule: int) -> str:
+        return describe_all(self.conditions_of(rule), self.inputs) or "always"
+
+    def conclusion(self, rule: int) -> str:
+        outcome = float(self.outcomes[rule])
+        value = self.target.format(outcome) if self.target.is_nominal else format_number(outcome, 5)
+        return f"{self.target.name} = {value}"
+
+    def covers(self, rule: int, data: Examples) -> Bools:
+        """Which rows satisfy the rule's conditions, whatever the other rules say."""
+        covered = np.ones(len(data), bool)
+        for condition in self.conditions_of(rule):
+            position = condition.column
+            covered &= condition.holds(data.by_column[position], self.inputs[position])
+        return covered

@@ -1,0 +1,220 @@
+"""Each column's best split at each node of a level, from which a learner chooses."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from workbench.data.arrays import Bools, Floats, Ints
+from workbench.learning.ragged import ranges, starts_of
+from workbench.learning.totals import SQUARES
+from workbench.learning.trees import nominal_search, scanning
+from workbench.learning.trees.criteria import CRITERIA
+from workbench.learning.trees.level import Level, Splits
+from workbench.learning.trees.numeric_search import search_numbers
+from workbench.learning.trees.sorting import ENTRY_MASK, MISSING_RANK
+from workbench.learning.trees.structure import NO_BRANCH, Tests
+
+# Up to this many values, each gets a branch even where no row has it, as in ID3 and C4.5.
+# Beyond it, those absent from a node share one, or trees would be mostly empty leaves.
+MOST_DECLARED_BRANCHES = 100
+NO_SPLIT = -1
+
+
+@dataclass(frozen=True)
+class SplitRule:
+    """Which splits are allowed, and how they are scored.
+
+    Both sides of a binary split need the weight ``min_leaf``; at a numeric cut they also need
+    ``side_share`` of the known weight, up to ``side_cap``. A cut must gain ``tie`` more per unit
+    of weight to displace a lower one. Nominal columns split into two ``subsets`` or else by value,
+    where ``missing_branch`` makes missing one more value.
+    """
+
+    criterion: Literal["gini", "entropy", "twoing", "squared-error", "accuracy"]
+    min_leaf: float = 1.0
+    side_share: float = 0.0
+    side_cap: float = 0.0
+    tie: float = 1e-12
+    subsets: bool = False
+    missing_branch: bool = False
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The arrays have a row for each node and a column for each input."""
+
+    level: Level
+    rule: SplitRule
+    found: Floats
+
+    @classmethod
+    def search(cls, level: Level, rule: SplitRule, allowed: Bools | None = None) -> "Candidates":
+        """Search every column at every node, or only where ``allowed[node, column]``."""
+        growth, keys, entries = level.growth, level.columns.keys, level.entries
+        self = cls(level, rule, np.zeros((len(keys), len(level), scanning.N_SLOTS)))
+        self.found[:, :, scanning.GAIN] = -np.inf
+        mask = np.ones((len(level), len(keys)), bool) if allowed is None else allowed
+        sums, limits, table = self._node_sums, self._limits, growth.xlogx
+
+        def numbers(columns: Ints) -> None:
+            # Padded, so that two threads' counters never share a cache line.
+            scratch = np.zeros((2 + 16, sums.shape[1]))[8:10]
+            search_numbers(keys, columns, mask, entries, sums, limits, table, scratch, self.found)
+
+        def values(columns: Ints) -> None:
+            search = nominal_search.search_subsets if rule.subsets else nominal_search.search_values
+            search(keys, columns, mask, entries, limits, table, self._groups(), self.found)
+
+        level.for_columns(np.flatnonzero(~growth.is_nominal), numbers)
+        level.for_columns(np.flatnonzero(growth.is_nominal), values)
+        return self
+
+    def _slot(self, slot: int) -> Floats:
+        return self.found[:, :, slot].T
+
+    @cached_property
+    def gain(self) -> Floats:
+        """The fall in impurity on the rows whose value is known, times their share of the node's
+        weight; minus infinity where there is no valid split."""
+        gain = self._slot(scanning.GAIN) / self.level.weight[:, None]
+        if self.rule.criterion == "squared-error":
+            gain *= (self.level.totals[:, SQUARES] / self.level.weight)[:, None]
+        return gain
+
+    @cached_property
+    def split_info(self) -> Floats:
+        """The entropy of the branch weights, with the unknown rows as one more branch."""
+        weight = self.level.weight[:, None]
+        unknown = np.maximum(weight - self._slot(scanning.KNOWN), 1e-300)
+        spread = self._slot(scanning.SPLIT_INFO) + unknown * np.log2(unknown)
+        return np.asarray(np.log2(weight) - spread / weight)
+
+    @property
+    def cuts(self) -> Floats:
+        """How many thresholds were valid; 0 for a nominal column."""
+        return self._slot(scanning.CUTS)
+
+    def best(self, scores: Floats | None = None, tie: float = 1e-12) -> Ints:
+        """Each node's column of highest score (by default, gain), or NO_SPLIT if all are minus
+        infinity. The earliest column wins a tie."""
+        scores = self.gain if scores is None else scores
+        top = scores.max(axis=1, keepdims=True)
+        if self.rule.criterion == "squared-error":
+            tie *= np.abs(top)
+        with np.errstate(invalid="ignore"):
+            first = np.argmax(scores >= top - tie, axis=1)
+        return np.where(top[:, 0] > -np.inf, first, NO_SPLIT)
+
+    def splits(self, chosen: Ints) -> Splits:
+        """Split each node on its ``chosen`` column, unless that is NO_SPLIT."""
+        nodes = np.flatnonzero(chosen != NO_SPLIT)
+        return Splits(nodes, self.tests(nodes, chosen[nodes]))
+
+    def tests(self, nodes: Ints, columns: Ints) -> Tests:
+        """The best test of each given column at the node beside it."""
+        nominal = self.level.growth.is_nominal[columns]
+        if not nominal.any():
+            return self._thresholds(nodes, columns)
+        if nominal.all():
+            return self._value_tests(nodes, columns)
+        parts = [
+            self._thresholds(nodes[~nominal], columns[~nominal]),
+            self._value_tests(nodes[nominal], columns[nominal]),
+        ]
+        return Tests.joined(parts).take(np.argsort(np.argsort(nominal, kind="stable")))
+
+    def _thresholds(self, nodes: Ints, columns: Ints) -> Tests:
+        level = self.level
+        positions = self.found[columns, nodes, scanning.POSITION].astype(np.int64)
+        entries = level.columns.keys[columns, positions + np.array([[0], [1]])] & ENTRY_MASK
+        low, high = level.data.by_column[columns, level.rows[entries]]
+        middle = low / 2 + high / 2
+        # Between two neighbouring floats, the midpoint rounds to one of them.
+        between = (low < middle) & (middle < high)
+        threshold = np.where(between, middle, high if level.growth.strict else low)
+        return Tests.on_numbers(np.ascontiguousarray(columns), threshold)
+
+    def _value_tests(self, nodes: Ints, columns: Ints) -> Tests:
+        level, count = self.level, len(nodes)
+        n_values = level.growth.n_values[columns]
+        sizes = (level.entries.stops - level.entries.starts)[nodes]
+        starts = np.zeros(count + 1, np.int64)
+        codes = np.empty(np.minimum(n_values + 1, sizes).sum(), np.int64)
+        where = (level.columns.keys, columns, nodes, level.entries, self._limits)
+        nominal_search.list_values(*where, self._groups(), starts, codes)
+        codes = codes[: starts[-1]]
+        none, thresholds = np.full(count, NO_BRANCH), np.full(count, np.nan)
+        if self.rule.subsets:
+            sides = np.empty_like(codes)
+            nominal_search.list_sides(*where, level.growth.xlogx, self._groups(), sides)
+            return Tests(columns, thresholds, none, none, np.full(count, 2), starts, codes, sides)
+
+        has_missing = codes[starts[1:] - 1] == MISSING_RANK
+        n_present = np.diff(starts) - has_missing
+        declared = n_values <= MOST_DECLARED_BRANCHES
+        n_listed = np.where(declared, n_values, n_present)
+        branches = ranges(np.zeros(count, np.int64), n_listed)
+        listed = branches.copy()
+        listed[np.repeat(~declared, n_listed)] = codes[ranges(starts[:-1], n_present * ~declared)]
+        has_other = n_listed < n_values
+        other = np.where(has_other, n_listed, NO_BRANCH)
+        missing = np.where(has_missing, n_listed + has_other, NO_BRANCH)
+        n_branches = n_listed + has_other + has_missing
+        listing = (starts_of(n_listed), listed, branches)
+        return Tests(columns, thresholds, other, missing, n_branches, *listing)
+
+    @cached_property
+    def _limits(self) -> scanning.Limits:
+        rule = self.rule
+        return scanning.Limits(
+            CRITERIA[rule.criterion],
+            max(float(rule.min_leaf), 2 * scanning.WEIGHT_SLACK),
+            float(rule.side_share),
+            float(rule.side_cap),
+            float(rule.tie),
+            self.level.columns.step,
+            rule.subsets,
+            rule.missing_branch,
+        )
+
+    @cached_property
+    def _node_sums(self) -> Floats:
+        if self.rule.criterion == "squared-error":
+            return np.column_stack([self.level.weight, np.zeros(len(self.level))])
+        return self.level.totals
+
+    def _groups(self) -> nominal_search.Groups:
+        most_values = int(self.level.growth.n_values.max())
+        return nominal_search.Groups.sized(most_values, self._node_sums.shape[1])
+
+
+def with_surrogates(level: Level, splits: Splits, most: int) -> Splits:
+    """Add, for each two-way split, up to ``most`` tests on other columns that best imitate it.
+
+    A surrogate must agree with the split on more weight than sending every row to the larger
+    side would, and send at least two rows each way.
+    """
+    if most == 0 or len(splits.nodes) == 0:
+        return splits
+    # Imitating a split is classifying its branches, by accuracy.
+    entries, branches = level.entries, level.branches(splits)
+    weights = np.where(branches == NO_BRANCH, 0.0, entries.weights)
+    sides = (branches == 1).astype(np.uint16)
+    before = np.zeros((2, len(weights) + 1))
+    np.cumsum([weights * (1 - sides), weights * sides], axis=1, out=before[:, 1:])
+    totals = np.ascontiguousarray((before[:, entries.stops] - before[:, entries.starts]).T)
+    imitation = replace(level, entries=entries._replace(classes=sides, weights=weights), totals=totals)
+    allowed = np.zeros((len(level), len(level.data.inputs)), bool)
+    allowed[splits.nodes] = True
+    allowed[splits.nodes, splits.tests.column] = False
+    found = Candidates.search(imitation, SplitRule("accuracy", min_leaf=2, subsets=True), allowed)
+
+    agreement = (found.found[:, :, scanning.GAIN] + found.found[:, :, scanning.PURITY]).T
+    ranked = np.argsort(-agreement, axis=1, kind="stable")[:, :most]
+    to_beat = totals.max(axis=1, keepdims=True) + scanning.WEIGHT_SLACK
+    nodes, ranks = np.nonzero(np.take_along_axis(agreement, ranked, axis=1) > to_beat)
+    nodes, columns = np.ascontiguousarray(nodes), ranked[nodes, ranks]
+    flip = found.found[columns, nodes, scanning.LEFT_CLASS] == 1
+    return splits.followed_by(Splits(nodes, found.tests(nodes, columns).reversed_where(flip)))

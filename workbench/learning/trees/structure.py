@@ -1,0 +1,262 @@
+"""A decision tree in flat arrays."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from workbench.data.arrays import Array, Bools, Floats, Ints
+from workbench.data.columns import Column, format_number
+from workbench.data.records import Record
+from workbench.learning.conditions import Condition
+from workbench.learning.ragged import ranges, starts_of
+from workbench.learning.rules import Conditions, RuleSet
+from workbench.learning.totals import MEAN, error_of, first_largest, weight_of
+
+Undecided: TypeAlias = Literal["blend", "largest", "stop"]
+NO_BRANCH = -1
+
+
+class TestArrays(NamedTuple):
+    """``Tests`` in the form that kernels take."""
+
+    column: Ints
+    threshold: Floats
+    other: Ints
+    missing: Ints
+    code_starts: Ints
+    codes: Ints
+    code_branch: Ints
+
+
+class Tests(Record):
+    """Tests that send a row down one of ``n_branches`` branches. All integers are int64.
+
+    A numeric test sends values above ``threshold`` to branch ``other`` (1, or 0 for a reversed
+    surrogate) and the rest to the opposite branch. A nominal test has a NaN threshold; it lists
+    ascending ``codes`` with a branch for each, and sends unlisted values to ``other``. Missing
+    values go to ``missing``. Either can be NO_BRANCH, which leaves the row undecided.
+    """
+
+    column: Ints
+    threshold: Floats
+    other: Ints
+    missing: Ints
+    n_branches: Ints
+    code_starts: Ints
+    codes: Ints
+    code_branch: Ints
+
+    def __len__(self) -> int:
+        return len(self.column)
+
+    @classmethod
+    def on_numbers(cls, column: Ints, threshold: Floats) -> "Tests":
+        ones, none = np.ones(len(column), np.int64), np.zeros(0, np.int64)
+        starts = np.zeros(len(column) + 1, np.int64)
+        return cls(column, threshold, ones, ones * NO_BRANCH, ones * 2, starts, none, none)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Tests"]) -> "Tests":
+        fields = {
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name in vars(parts[0])
+            if name != "code_starts"
+        }
+        lengths = np.concatenate([np.diff(part.code_starts) for part in parts])
+        return cls(code_starts=starts_of(lengths), **fields)
+
+    def take(self, indices: Ints) -> "Tests":
+        lengths = np.diff(self.code_starts)[indices]
+        listed = ranges(self.code_starts[indices], lengths)
+        return Tests(
+            self.column[indices],
+            self.threshold[indices],
+            self.other[indices],
+            self.missing[indices],
+            self.n_branches[indices],
+            starts_of(lengths),
+            self.codes[listed],
+            self.code_branch[listed],
+        )
+
+    def reversed_where(self, flip: Bools) -> "Tests":
+        """Two-branch tests with their branches swapped where ``flip`` is set."""
+        listed = np.repeat(flip, np.diff(self.code_starts))
+        return replace(
+            self,
+            other=np.where(flip & (self.other != NO_BRANCH), 1 - self.other, self.other),
+            code_branch=np.where(listed, 1 - self.code_branch, self.code_branch),
+        )
+
+    def arrays(self, strict: bool) -> TestArrays:
+        # x < t is x <= the number just below t, so kernels need only one comparison.
+        threshold = np.nextafter(self.threshold, -np.inf) if strict else self.threshold
+        return TestArrays(
+            self.column,
+            threshold,
+            self.other,
+            self.missing,
+            self.code_starts,
+            self.codes,
+            self.code_branch,
+        )
+
+    def condition(self, test: int, branch: int, strict: bool) -> Condition:
+        """What a row must satisfy to take ``branch``."""
+        column, threshold = int(self.column[test]), float(self.threshold[test])
+        is_other, or_missing = bool(self.other[test] == branch), bool(self.missing[test] == branch)
+        if threshold == threshold:
+            low, high = (threshold, np.inf) if is_other else (-np.inf, threshold)
+            return Condition(column, low, high, strict, or_missing=or_missing)
+        listed = slice(self.code_starts[test], self.code_starts[test + 1])
+        codes = self.codes[listed][(self.code_branch[listed] == branch) != is_other]
+        return Condition(
+            column, codes=tuple(codes.tolist()), negated=is_other, or_missing=or_missing
+        )
+
+
+class Tree(Record):
+    """Nodes are numbered level by level from the root, 0, so siblings are neighbours.
+
+    Node ``n`` has the tests ``test_starts[n]:test_starts[n + 1]``: none for a leaf, else its split
+    and then any surrogates. A row that no test decides is spread over all branches by their
+    weights (``blend``), follows the heaviest (``largest``), or is predicted at the node
+    (``stop``). With ``strict``, a value equal to a threshold goes right, not left.
+    ``totals`` are described in ``workbench.learning.totals``.
+    """
+
+    inputs: tuple[Column, ...]
+    target: Column
+    test_starts: Ints
+    tests: Tests
+    totals: Floats
+    undecided: Undecided
+    strict: bool = False
+
+    def __len__(self) -> int:
+        return len(self.totals)
+
+    @cached_property
+    def is_leaf(self) -> Bools:
+        return np.asarray(self.test_starts[1:] == self.test_starts[:-1])
+
+    @cached_property
+    def n_children(self) -> Ints:
+        counts = np.zeros(len(self), np.int64)
+        counts[~self.is_leaf] = self.tests.n_branches[self.test_starts[:-1][~self.is_leaf]]
+        return counts
+
+    @cached_property
+    def child_starts(self) -> Ints:
+        """The children of node ``n`` are ``child_starts[n]:child_starts[n + 1]``."""
+        return starts_of(self.n_children) + 1
+
+    @cached_property
+    def parent(self) -> Ints:
+        """Each node's parent; the root's is itself."""
+        return np.concatenate([[0], np.repeat(np.arange(len(self)), self.n_children)])
+
+    @cached_property
+    def weight(self) -> Floats:
+        return weight_of(self.totals, self.target)
+
+    @cached_property
+    def error(self) -> Floats:
+        """Each node's training error, were it a leaf."""
+        return error_of(self.totals, self.target)
+
+    @cached_property
+    def estimates(self) -> Floats:
+        """Each node's class shares, or its mean in one column. An empty node has its parent's."""
+        source = np.arange(len(self))
+        while (empty := (self.weight[source] == 0) & (source > 0)).any():
+            source[empty] = self.parent[source[empty]]
+        if self.target.is_nominal:
+            return self.totals[source] / self.weight[source, None]
+        return self.totals[source, MEAN : MEAN + 1].copy()
+
+    @cached_property
+    def outcomes(self) -> Array:
+        """The class position or number that each node predicts."""
+        return first_largest(self.estimates) if self.target.is_nominal else self.estimates[:, 0]
+
+    def levels(self) -> Iterator[slice]:
+        """The nodes of each depth, from the root down."""
+        start, stop = 0, 1
+        while start < stop:
+            yield slice(start, stop)
+            start, stop = stop, int(self.child_starts[stop])
+
+    def children(self, node: int) -> range:
+        return range(self.child_starts[node], self.child_starts[node + 1])
+
+    def path(self, node: int) -> list[int]:
+        """The nodes below the root that lead to ``node``, ending with it."""
+        nodes = []
+        while node:
+            nodes.append(node)
+            node = int(self.parent[node])
+        return nodes[::-1]
+
+    def split_column(self, node: int) -> int | None:
+        return None if self.is_leaf[node] else int(self.tests.column[self.test_starts[node]])
+
+    def condition(self, node: int) -> Condition:
+        """The condition on the branch that leads to ``node``, which is not the root."""
+        parent = self.parent[node]
+        branch = node - int(self.child_starts[parent])
+        return self.tests.condition(int(self.test_starts[parent]), branch, self.strict)
+
+    def outcome_label(self, node: int) -> str:
+        outcome = float(self.outcomes[node])
+        return self.target.format(outcome) if self.target.is_nominal else format_number(outcome, 5)
+
+    def sum_over_leaves(self, values: Floats) -> Floats:
+        """For each node, the sum of ``values`` over the leaves below it."""
+        sums = np.where(self.is_leaf, values, 0.0)
+        for level in reversed(list(self.levels())[1:]):
+            np.add.at(sums, self.parent[level], sums[level])
+        return sums
+
+    def surviving(self, make_leaf: Bools, stand_in: Ints | None = None) -> Ints:
+        """The nodes that ``pruned`` keeps, in their new order."""
+        n_children = np.where(make_leaf, 0, self.n_children)
+        level: Ints = np.zeros(1, np.int64)
+        kept = []
+        while len(level):
+            kept.append(level if stand_in is None else stand_in[level])
+            level = ranges(self.child_starts[kept[-1]], n_children[kept[-1]])
+        return np.concatenate(kept)
+
+    def pruned(self, make_leaf: Bools, stand_in: Ints | None = None) -> "Tree":
+        """The tree with some nodes made leaves, and each node replaced by its ``stand_in``."""
+        kept = self.surviving(make_leaf, stand_in)
+        n_tests = np.where(make_leaf, 0, np.diff(self.test_starts))[kept]
+        tests = self.tests.take(ranges(self.test_starts[kept], n_tests))
+        return replace(self, test_starts=starts_of(n_tests), tests=tests, totals=self.totals[kept])
+
+    def summary(self) -> dict[str, int]:
+        depth = sum(1 for _ in self.levels()) - 1
+        return {"leaves": int(self.is_leaf.sum()), "nodes": len(self), "depth": depth}
+
+    def rules(self) -> tuple[RuleSet, Ints]:
+        """A rule for each leaf that has rows, largest first, and those leaves."""
+        leaves = np.flatnonzero(self.is_leaf & (self.weight > 0))
+        leaves = leaves[np.argsort(-self.weight[leaves], kind="stable")]
+        depth = np.zeros(len(self), np.int64)
+        for steps, level in enumerate(self.levels()):
+            depth[level] = steps
+        starts = starts_of(depth[leaves])
+        members = np.empty(starts[-1], np.int64)
+        nodes, slots = leaves, starts[1:] - 1
+        while (below_root := nodes > 0).any():
+            nodes, slots = nodes[below_root], slots[below_root]
+            members[slots] = nodes - 1
+            nodes, slots = self.parent[nodes], slots - 1
+        conditions = Conditions.of([self.condition(node) for node in range(1, len(self))])
+        outcomes, totals = self.outcomes[leaves], self.totals[leaves]
+        parts = (conditions, starts, members, outcomes, totals)
+        return RuleSet(self.inputs, self.target, *parts, "exclusive"), leaves
