@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,6 +25,25 @@ def lean_kernel(function: Function) -> Function:
     """A kernel that allocates no arrays, and so can skip the reference counting that otherwise
     dominates short calls."""
     return _compiled(function, _nrt=False)
+
+
+def inline_kernel(function: Function) -> Function:
+    """A lean kernel that is copied into its callers: for small helpers of the hottest loops."""
+    return _compiled(function, _nrt=False, forceinline=True)
+
+
+def _pick(context: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = builder.select(*arguments)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return if_true(numba.boolean, if_true, if_true), generate
+
+
+# In a kernel, pick(condition, a, b) is "a if condition else b" without a jump, for integers. It is
+# about twice as fast where the processor cannot foresee the condition.
+pick: Callable[[Any, Any, Any], Any] = numba.extending.intrinsic(_pick)
 
 
 def _compiled(function: Function, **options: bool) -> Function:

@@ -12,7 +12,7 @@ from workbench.learning.totals import SQUARES
 from workbench.learning.trees import nominal_search, scanning
 from workbench.learning.trees.criteria import CRITERIA
 from workbench.learning.trees.level import Level, Splits
-from workbench.learning.trees.numeric_search import search_numbers
+from workbench.learning.trees.numeric_search import numeric_search
 from workbench.learning.trees.sorting import ENTRY_MASK, MISSING_RANK
 from workbench.learning.trees.structure import NO_BRANCH, Tests
 
@@ -61,7 +61,8 @@ class Candidates:
         def numbers(columns: Ints) -> None:
             # Padded, so that two threads' counters never share a cache line.
             scratch = np.zeros((2 + 16, sums.shape[1]))[8:10]
-            search_numbers(keys, columns, mask, entries, sums, limits, table, scratch, self.found)
+            search = numeric_search(limits.criterion, level.has_unit_weights)
+            search(keys, columns, mask, entries, sums, limits, table, scratch, self.found)
 
         def values(columns: Ints) -> None:
             search = nominal_search.search_subsets if rule.subsets else nominal_search.search_values
@@ -205,7 +206,8 @@ def with_surrogates(level: Level, splits: Splits, most: int) -> Splits:
     before = np.zeros((2, len(weights) + 1))
     np.cumsum([weights * (1 - sides), weights * sides], axis=1, out=before[:, 1:])
     totals = np.ascontiguousarray((before[:, entries.stops] - before[:, entries.starts]).T)
-    imitation = replace(level, entries=entries._replace(classes=sides, weights=weights), totals=totals)
+    entries = entries._replace(classes=sides, weights=weights)
+    imitation = replace(level, entries=entries, totals=totals, has_unit_weights=False)
     allowed = np.zeros((len(level), len(level.data.inputs)), bool)
     allowed[splits.nodes] = True
     allowed[splits.nodes, splits.tests.column] = False

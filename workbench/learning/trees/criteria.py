@@ -8,7 +8,7 @@ so a split's gain is its branches' purity minus their parent's.
 import numpy as np
 
 from workbench.data.arrays import Floats
-from workbench.learning.kernels import lean_kernel
+from workbench.learning.kernels import inline_kernel, lean_kernel
 
 GINI, ENTROPY, TWOING, SQUARED_ERROR, ACCURACY = range(5)
 CRITERIA = {
@@ -26,8 +26,11 @@ def xlogx_table(size: int) -> Floats:
     return counts * np.log2(np.maximum(counts, 1))
 
 
-@lean_kernel
-def xlogx(weight: float, table: Floats) -> float:
+@inline_kernel
+def xlogx(weight: float, table: Floats, is_count: bool = False) -> float:
+    """``is_count`` promises a whole number that is in the table."""
+    if is_count:
+        return table[np.uint32(weight)]  # type: ignore[no-any-return]
     whole = np.int64(weight)
     if whole == weight and 0 <= whole < len(table):
         return table[whole]  # type: ignore[no-any-return]

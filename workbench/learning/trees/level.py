@@ -81,6 +81,7 @@ class Level:
     entries: Entries
     rows: Ints
     totals: Floats
+    has_unit_weights: bool
 
     def __len__(self) -> int:
         return len(self.totals)
@@ -99,7 +100,9 @@ class Level:
         entries = _blank_entries(growth, np.array([size]))
         entries.weights[:] = growth.data.weights
         rows = np.arange(size)
-        return cls(growth, 0, columns, entries, rows, _totals(growth, entries, rows))
+        will_blend = growth.undecided == "blend" and growth.data.has_missing
+        unit = not will_blend and bool(np.all(entries.weights == 1))
+        return cls(growth, 0, columns, entries, rows, _totals(growth, entries, rows), unit)
 
     def only(self, keep: Bools) -> "Level":
         entries = self.entries
@@ -150,7 +153,8 @@ class Level:
 
         self.for_columns(np.arange(len(keys)), move)
         columns = replace(self.columns, keys=keys)
-        return Level(growth, self.depth + 1, columns, new, rows, _totals(growth, new, rows))
+        totals = _totals(growth, new, rows)
+        return Level(growth, self.depth + 1, columns, new, rows, totals, self.has_unit_weights)
 
     def _plan(self, splits: Splits) -> partition.Moves:
         n_children = np.zeros(len(self), np.int64)

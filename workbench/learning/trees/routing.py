@@ -6,11 +6,11 @@ import numpy as np
 
 from workbench.data.arrays import Floats, Ints
 from workbench.data.examples import Examples
-from workbench.learning.kernels import lean_kernel
+from workbench.learning.kernels import inline_kernel, lean_kernel, pick
 from workbench.learning.trees.structure import NO_BRANCH, TestArrays, Tree
 
 
-@lean_kernel
+@inline_kernel
 def branch_of(tests: TestArrays, first: int, last: int, by_column: Floats, row: int) -> int:
     """The branch given by the first of the tests ``first:last`` that decides the row."""
     for test in range(first, last):
@@ -36,6 +36,29 @@ def branch_of(tests: TestArrays, first: int, last: int, by_column: Floats, row: 
     return NO_BRANCH
 
 
+@inline_kernel
+def branches_of(
+    tests: TestArrays, first: int, last: int, by_column: Floats, rows: Ints, branches: Ints
+) -> int:
+    """Fill in the branch of each row, and return how many are undecided."""
+    n_undecided = len(rows)
+    is_numeric = first < last and not np.isnan(tests.threshold[first])
+    if is_numeric:
+        # A loop without jumps lets the processor fetch many scattered cells at once.
+        cells, threshold = by_column[tests.column[first]], tests.threshold[first]
+        above, n_undecided = tests.other[first], 0
+        for index in range(len(rows)):
+            value = cells[np.uint64(rows[index])]
+            branches[index] = pick(value == value, above ^ (value <= threshold), NO_BRANCH)
+            n_undecided += np.isnan(value)
+    if n_undecided:
+        for index in range(len(rows)):
+            if not is_numeric or branches[index] == NO_BRANCH:
+                branches[index] = branch_of(tests, first, last, by_column, rows[index])
+                n_undecided -= branches[index] != NO_BRANCH
+    return n_undecided
+
+
 @lean_kernel
 def assign_branches(
     tests: TestArrays,
@@ -49,8 +72,9 @@ def assign_branches(
     """Fill ``branches`` for the ``rows[starts[n]:stops[n]]`` of each node ``n``."""
     for node in range(len(starts)):
         first, last = test_starts[node], test_starts[node + 1]
-        for entry in range(starts[node], stops[node]):
-            branches[entry] = branch_of(tests, first, last, by_column, rows[entry])
+        if first < last:
+            own = slice(starts[node], stops[node])
+            branches_of(tests, first, last, by_column, rows[own], branches[own])
 
 
 class _Route(NamedTuple):

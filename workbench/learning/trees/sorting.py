@@ -101,10 +101,10 @@ def _rank(
             rank = np.int64(MISSING_RANK)  # type: ignore[assignment]
         elif is_nominal:
             rank = int(value)
-        elif value - previous > gap:
+        elif previous + gap < value:
             rank += step + 1
         elif value > previous:
-            rank += int((value - previous) / gap * step + 0.5)
+            rank += min(step, int((value - previous) / gap * step + 0.5))
         previous = value
         keys[index] = (np.uint64(rank) << HALF) | row
     return True

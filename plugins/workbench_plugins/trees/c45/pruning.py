@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench import api
-from workbench.api.kernels import lean_kernel
-from workbench.api.trees import NO_BRANCH, TestArrays, branch_of
+from workbench.api.kernels import inline_kernel, lean_kernel
+from workbench.api.trees import NO_BRANCH, TestArrays, branches_of
 
 _COLLAPSE_SLACK = 1e-3
 _PRUNING_SLACK = 0.1 + 1e-6
@@ -211,7 +211,7 @@ def _try_branch(
     return errors
 
 
-@lean_kernel
+@inline_kernel
 def _push_children(work: _Work, node: int, top: int, waiting: api.Ints, n_waiting: int) -> int:
     for child in range(work.child_starts[node], work.child_starts[node + 1]):
         waiting[n_waiting, 0], waiting[n_waiting, 1] = child, top
@@ -219,7 +219,7 @@ def _push_children(work: _Work, node: int, top: int, waiting: api.Ints, n_waitin
     return n_waiting
 
 
-@lean_kernel
+@inline_kernel
 def _count(rows: _Rows, own: api.Ints, counts: api.Floats) -> float:
     weight = 0.0
     for index in range(own[0], own[1]):
@@ -228,22 +228,23 @@ def _count(rows: _Rows, own: api.Ints, counts: api.Floats) -> float:
     return weight
 
 
-@lean_kernel
+@inline_kernel
 def _divide(
     tests: TestArrays, work: _Work, node: int, rows: _Rows, own: api.Ints, sets: api.Ints, top: int
 ) -> int:
     """Stack a set for each of the node's children from ``top``, and return the new top."""
     first, last = work.child_starts[node], work.child_starts[node + 1]
     start, stop, test = own[0], own[1], work.test_starts[node]
+    branches = rows.branches[: stop - start]
+    n_undecided = branches_of(tests, test, test + 1, rows.by_column, rows.rows[start:stop], branches)
+    if last - first == 2 and n_undecided == 0 and top + len(branches) <= len(rows.rows):
+        return _divide_in_two(rows, start, branches, sets[first:last], top)
     for child in range(first, last):
         sets[child, 1], rows.share[child] = 0, 0.0
-    known, n_undecided = 0.0, 0
+    known = 0.0
     for index in range(start, stop):
-        branch = branch_of(tests, test, test + 1, rows.by_column, rows.rows[index])
-        rows.branches[index - start] = branch
-        if branch == NO_BRANCH:
-            n_undecided += 1
-        else:
+        branch = branches[index - start]
+        if branch != NO_BRANCH:
             sets[first + branch, 1] += 1
             rows.share[first + branch] += rows.weights[index]
             known += rows.weights[index]
@@ -255,12 +256,33 @@ def _divide(
     if top > len(rows.rows):
         return _OUT_OF_ROOM
     for index in range(start, stop):
-        branch = rows.branches[index - start]
-        decided = branch != NO_BRANCH
-        for child in range(first + branch if decided else first, first + branch + 1 if decided else last):
-            share = 1.0 if decided else rows.share[child]
-            if share > 0:
-                rows.rows[sets[child, 1]] = rows.rows[index]
-                rows.weights[sets[child, 1]] = rows.weights[index] * share
-                sets[child, 1] += 1
+        branch = branches[index - start]
+        if branch != NO_BRANCH:
+            _append(rows, sets[first + branch], index, 1.0)
+            continue
+        for child in range(first, last):
+            if rows.share[child] > 0:
+                _append(rows, sets[child], index, rows.share[child])
     return top
+
+
+@inline_kernel
+def _divide_in_two(rows: _Rows, start: int, branches: api.Ints, sets: api.Ints, top: int) -> int:
+    """The commonest case, without jumps."""
+    middle = top + len(branches)
+    for branch in branches:
+        middle -= branch
+    left, right = top, middle
+    for offset in range(len(branches)):
+        goes_right = branches[offset]
+        place, index = np.uint64(left + (right - left) * goes_right), np.uint64(start + offset)
+        rows.rows[place], rows.weights[place] = rows.rows[index], rows.weights[index]
+        left, right = left + 1 - goes_right, right + goes_right
+    sets[0, 0], sets[0, 1], sets[1, 0], sets[1, 1] = top, middle, middle, right
+    return right
+
+
+@inline_kernel
+def _append(rows: _Rows, own: api.Ints, index: int, share: float) -> None:
+    rows.rows[own[1]], rows.weights[own[1]] = rows.rows[index], rows.weights[index] * share
+    own[1] += 1
