@@ -3,10 +3,10 @@
 import sys
 
 from sklearn.tree import DecisionTreeClassifier
-from tests.benchmarks.tables import noisy_numbers
-from tests.benchmarks.timing import best_times, report
 
 import workbench as wb
+from tests.benchmarks.tables import noisy_numbers
+from tests.benchmarks.timing import best_times, report
 
 
 def contenders(frame):

@@ -40,6 +40,8 @@ class Context:
         """A context for one stage, whose progress from 0 to 1 spans ``start`` to ``stop`` here."""
 
         def scaled(report: Progress) -> None:
-            self.progress(start + (report.fraction or 0) * (stop - start), report.text, report.chart)
+            self.progress(
+                start + (report.fraction or 0) * (stop - start), report.text, report.chart
+            )
 
         return replace(self, listener=scaled if self.listener else None)

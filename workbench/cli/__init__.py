@@ -88,7 +88,9 @@ def evaluate(
         list[str], typer.Option("--technique", "-t", metavar="ID", help="Can be repeated.")
     ],
     target: Target = None,
-    folds: Annotated[int | None, typer.Option(help="Cross-validation folds.  [default: 10]")] = None,
+    folds: Annotated[
+        int | None, typer.Option(help="Cross-validation folds.  [default: 10]")
+    ] = None,
     split: Annotated[float | None, typer.Option(help="Train on this share, such as 0.66.")] = None,
     test: Annotated[Path | None, typer.Option(help="Test on the rows of this file.")] = None,
     on_training: Annotated[

@@ -48,7 +48,9 @@ def _pairs(settings: list[str] | None) -> dict[str, Any]:
     return pairs
 
 
-def _params(settings: list[str] | None, technique: Technique, among: list[Technique]) -> dict[str, Any]:
+def _params(
+    settings: list[str] | None, technique: Technique, among: list[Technique]
+) -> dict[str, Any]:
     """The settings meant for one of several techniques. Values are JSON, or else plain text."""
     params = {}
     for name, value in _pairs(settings).items():
@@ -143,7 +145,12 @@ def _evaluate(
     validation = choose_validation(folds, split, test is not None, on_training)
     chosen = [host.registry[name] for name in technique_ids]
     results = [
-        (own, Run(own, _params(settings, own, chosen), data, seed).evaluate(validation, positive, test))
+        (
+            own,
+            Run(own, _params(settings, own, chosen), data, seed).evaluate(
+                validation, positive, test
+            ),
+        )
         for own in chosen
     ]
     if as_json:

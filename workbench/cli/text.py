@@ -21,7 +21,9 @@ def paragraphs(*parts: str) -> str:
 def table(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     padded = (
-        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        "  ".join(
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+        )
         for row in rows
     )
     return "\n".join(line.rstrip() for line in padded)
@@ -53,10 +55,7 @@ def view(shown: View) -> str:
             lines, total = _tree_lines(shown.tree), len(shown.tree) - 1
         case RulesView(rules=rules):
             total = len(rules)
-            lines = [
-                f"IF {rules.premise(rule)} THEN {rules.conclusion(rule)}"
-                for rule in range(min(total, MOST_LINES))
-            ]
+            lines = [rules.describe(rule) for rule in range(min(total, MOST_LINES))]
         case TableView(columns=columns) if columns:
             total = len(columns[0].values)
             rows = [[c.text(row) for c in columns] for row in range(min(total, MOST_LINES))]
@@ -96,6 +95,8 @@ def evaluation(title: str, result: Evaluation) -> str:
         cells = zip(labels, result.matrix_with_totals, strict=True)
         rows = [[label, *map(format_count, counts)] for label, counts in cells]
         matrix = table([["Actual \\ predicted", *labels], *rows])
-        counts = ", ".join(f"{k.upper()} {format_count(v)}" for k, v in result.counts._asdict().items())
+        counts = ", ".join(
+            f"{k.upper()} {format_count(v)}" for k, v in result.counts._asdict().items()
+        )
         metrics = f"With “{result.positive}” as the positive class: {counts}\n{metrics}"
     return paragraphs("\n".join(heading), matrix, metrics, "\n".join(result.notes))

@@ -123,7 +123,9 @@ class Dataset:
             data,
             roles=roles,
             notes=data._notes_without(name) if was_set_aside else data.notes,
-            target_is_suggested=self.target_is_suggested and role != "target" and name != self.target,
+            target_is_suggested=self.target_is_suggested
+            and role != "target"
+            and name != self.target,
         )
         return data._with_class_numbers_as_classes()
 
@@ -168,5 +170,8 @@ class Dataset:
         return name
 
 
-_KINDS_FOR: dict[Role, tuple[Kind, ...]] = {"target": ("numeric", "nominal"), "weight": ("numeric",)}
+_KINDS_FOR: dict[Role, tuple[Kind, ...]] = {
+    "target": ("numeric", "nominal"),
+    "weight": ("numeric",),
+}
 _AFFIRMATIVE = {"yes", "y", "true", "1", "positive", "是"}

@@ -92,7 +92,13 @@ def naming_file(path: Path) -> Iterator[None]:
         raise WorkbenchError(f"{path.name}: {error}") from None
 
 
-def _typed(raw: RawTable, name: str, options: ReadOptions, kinds: Mapping[str, Kind], other_kind: Kind | None) -> Dataset:
+def _typed(
+    raw: RawTable,
+    name: str,
+    options: ReadOptions,
+    kinds: Mapping[str, Kind],
+    other_kind: Kind | None,
+) -> Dataset:
     texts = {key: cells for key, cells in raw.columns.items() if isinstance(cells, pa.ChunkedArray)}
     forced = {key: kind for key in texts if (kind := kinds.get(key, other_kind)) in KINDS}
     conventions = Conventions(options.decimal, options.date_order, raw.usual_decimal)

@@ -37,7 +37,9 @@ def pose(data: Dataset, technique: Technique) -> Problem:
     assert data.target is not None
     target = data.column(data.target)
     if target.is_nominal and "classification" not in technique.tasks:
-        raise WorkbenchError(f"{technique.title} predicts numbers, but “{target.name}” has classes.")
+        raise WorkbenchError(
+            f"{technique.title} predicts numbers, but “{target.name}” has classes."
+        )
     if len(target.values) > MOST_CLASSES:
         raise WorkbenchError(
             f"“{target.name}” has {len(target.values):,} classes; the limit is {MOST_CLASSES:,}."

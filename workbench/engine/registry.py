@@ -82,7 +82,9 @@ class Registry:
 
 def _plugins() -> Iterator[tuple[str, Callable[[], object]]]:
     """Installed plugins, then files. The first to claim a technique id keeps it."""
-    points = [(point.dist.name if point.dist else "", point) for point in entry_points(group="workbench")]
+    points = [
+        (point.dist.name if point.dist else "", point) for point in entry_points(group="workbench")
+    ]
     points.sort(key=lambda pair: (pair[0] != DISTRIBUTION, pair[0], pair[1].name))
     for distribution, point in points:
         yield f"{distribution} ({point.name})", point.load

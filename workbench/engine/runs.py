@@ -51,6 +51,7 @@ class Run:
         self, validation: Validation, positive: object = None, test: Source | None = None
     ) -> Evaluation:
         """Score the technique on rows that it did not learn from, unless asked for "training"."""
+        validation.check()
         training = self.problem.examples
         assert training.target is not None
         if positive is None:

@@ -35,9 +35,7 @@ class SharedData(Record):
     profiles: dict[str, Profile]
 
     @classmethod
-    def of(
-        cls, data: Dataset, folder: Path, earlier: "SharedData | None" = None
-    ) -> "SharedData":
+    def of(cls, data: Dataset, folder: Path, earlier: "SharedData | None" = None) -> "SharedData":
         """Share ``data``, which may be a change of roles or kinds to an ``earlier`` one."""
         columns = {
             name: Column(name, "text") if kind == "text" else data.column(name)
@@ -63,7 +61,7 @@ class SharedData(Record):
     def same_as(self, other: "SharedData") -> bool:
         return (self.files, self.roles) == (other.files, other.roles)
 
-    def text(self, row: int, name: str) -> str | None:
+    def text(self, name: str, row: int) -> str | None:
         """A cell as it is shown; None if it is missing."""
         value, column = self._cells[name][row].as_py(), self.columns[name]
         if value is None or value != value:
@@ -74,12 +72,18 @@ class SharedData(Record):
             return format_moment(value)
         return format_number(value, 15) if column.kind == "numeric" else str(value)
 
+    def release(self) -> None:
+        """Unmap the files, until a cell is next read."""
+        vars(self).pop("_cells", None)
+
     def open(self) -> Dataset:
         cells = {name: _from_arrow(self._cells[name], c) for name, c in self.columns.items()}
         weights = _read(self.weights_file)["weight"].to_numpy() if self.weights_file else None
         described = (self.roles, self.name, self.notes, self.reading, weights)
         chosen = frozenset(self.chosen_kinds)
-        return Dataset(pd.DataFrame(cells, copy=False), *described, self.target_is_suggested, chosen)
+        return Dataset(
+            pd.DataFrame(cells, copy=False), *described, self.target_is_suggested, chosen
+        )
 
     @cached_property
     def _cells(self) -> dict[str, pa.ChunkedArray]:

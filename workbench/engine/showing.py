@@ -44,5 +44,3 @@ class ShownModel:
     def _summary(self, model: object, data: Examples, request: Request) -> View:
         lines = [f"{name}: {value}" for name, value in self.fitted.summary.items()]
         return TextView("\n".join(lines) or f"{self.technique.title} has no view of its model.")
-
-

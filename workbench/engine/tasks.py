@@ -2,7 +2,6 @@
 
 import time
 import uuid
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +9,13 @@ import numpy as np
 import pandas as pd
 
 from workbench.api.context import Progress
-from workbench.api.technique import Renderer, Request, Technique
+from workbench.api.technique import Request
 from workbench.api.views import TextView, View
 from workbench.data.arrays import Ints
 from workbench.data.columns import Kind, Role
-from workbench.data.examples import Examples
 from workbench.data.loading import load
 from workbench.data.records import Packed, Record, pack, unpack
 from workbench.engine.catalogue import Catalogue
-from workbench.engine.fitted import FittedModel, blaming
 from workbench.engine.problem import pose
 from workbench.engine.runs import Run
 from workbench.engine.shared_data import SharedData
@@ -78,7 +75,9 @@ def open_data(host: Host, path: str, options: dict[str, Any]) -> SharedData:
 def change_column(
     host: Host, data: SharedData, name: str, kind: Kind | None, role: Role | None
 ) -> SharedData:
-    changed = load(data.open(), kinds={name: kind} if kind else {}, roles={name: role} if role else {})
+    changed = load(
+        data.open(), kinds={name: kind} if kind else {}, roles={name: role} if role else {}
+    )
     return SharedData.of(changed, host.scratch, data)
 
 
@@ -96,9 +95,10 @@ def run(host: Host, spec: RunSpec, data: SharedData) -> RunResult:
     started = time.perf_counter()
     technique = host.registry[spec.technique]
     current = Run(technique, spec.params, data.open(), spec.seed)
-    method, folds = spec.validation.method, spec.validation.folds
-    test = current.read_test(spec.validation.test_path) if method == "test-file" else None
-    first_share = 1 / (1 + {"cv": int(folds), "split": 1}.get(method, 0))
+    validation = spec.validation
+    validation.check()
+    test = current.read_test(validation.test_path) if validation.method == "test-file" else None
+    first_share = 1 / (1 + validation.n_fits)
 
     def listen(start: float, share: float, text: str) -> None:
         def report(progress: Progress, always: bool = False) -> None:
@@ -112,7 +112,7 @@ def run(host: Host, spec: RunSpec, data: SharedData) -> RunResult:
     listen(0, first_share, f"Fitting {technique.title}")
     model = current.model
     listen(first_share, 1 - first_share, "Testing")
-    evaluation = current.evaluate(spec.validation, spec.positive, test)
+    evaluation = current.evaluate(validation, spec.positive, test)
 
     path = host.scratch / f"{uuid.uuid4().hex}.npz"
     pack(model).write(path)

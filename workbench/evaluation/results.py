@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.arrays import Array, Floats, Ints
-from workbench.data.columns import Column, counted, format_count, format_number, format_share, label_of
+from workbench.data.columns import (
+    Column,
+    counted,
+    format_count,
+    format_number,
+    format_share,
+    label_of,
+)
 from workbench.data.examples import Examples, decode
 from workbench.data.records import Record
 from workbench.errors import WorkbenchError, listed, suggest

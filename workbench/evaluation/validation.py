@@ -22,6 +22,29 @@ class Validation(Record):
     train_share: float = 0.66
     test_path: str = ""
 
+    def check(self) -> None:
+        is_count = isinstance(self.folds, int) and self.folds >= 2
+        if self.method == "cv" and not is_count and np.ndim(self.folds) == 0:
+            raise WorkbenchError(f"Cross-validation needs 2 or more folds, not {self.folds}.")
+        share = self.train_share
+        if self.method == "split" and not (isinstance(share, float) and 0 < share < 1):
+            raise WorkbenchError(f"The training share must be between 0 and 1, not {share}.")
+
+    @property
+    def n_fits(self) -> int:
+        """How many models testing needs, beside that of all the rows."""
+        if self.method != "cv":
+            return int(self.method == "split")
+        return self.folds if isinstance(self.folds, int) else len(np.unique(self.folds))
+
+    @property
+    def brief(self) -> str:
+        if self.method == "cv":
+            return f"{self.n_fits} folds"
+        if self.method == "split":
+            return f"{self.train_share:.0%} split"
+        return "test file" if self.method == "test-file" else "training set"
+
 
 class Plan(Record):
     """Pairs of training and test positions, with a description for the user."""
@@ -37,14 +60,10 @@ def plan(validation: Validation, data: Examples, n_table_rows: int, seed: int) -
     rng = np.random.default_rng(seed)
     if validation.method == "split":
         share = validation.train_share
-        if not 0 < share < 1:
-            raise WorkbenchError(f"The training share must be between 0 and 1, not {share}.")
         training = stratified_share(data.y, share, rng)
         pair = np.flatnonzero(training), np.flatnonzero(~training)
         return Plan([pair], f"Trained on {share:.0%} of the rows, tested on the rest")
     if isinstance(validation.folds, int):
-        if validation.folds < 2:
-            raise WorkbenchError(f"Cross-validation needs 2 or more folds, not {validation.folds}.")
         fold_of = stratified_folds(data.y, min(validation.folds, len(data)), rng)
         kind = "Stratified {}-fold cross-validation"
     else:

@@ -64,7 +64,9 @@ def _fingerprint(module_name: str) -> str:
     helpers = set()
     for value in vars(module).values():
         members = vars(value).values() if _is_host_module(value) else [value]
-        helpers |= {m.__module__ for m in members if isinstance(m, numba.core.dispatcher.Dispatcher)}
+        helpers |= {
+            m.__module__ for m in members if isinstance(m, numba.core.dispatcher.Dispatcher)
+        }
     digest = hashlib.sha256(Path(inspect.getfile(module)).read_bytes())
     for helper in sorted(helpers - {module_name}):
         digest.update(_fingerprint(helper).encode())

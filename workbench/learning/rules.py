@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 
 from workbench.data.arrays import Array, Bools, Floats, Ints
-from workbench.data.columns import Column, format_number
+from workbench.data.columns import Column
 from workbench.data.examples import Examples
 from workbench.data.records import Record
 from workbench.learning.conditions import Condition, describe_all
 from workbench.learning.ragged import starts_of
-from workbench.learning.totals import SQUARES, weight_of
+from workbench.learning.totals import SQUARES, outcome_label, weight_of
 
 __all__ = ["Condition", "Conditions", "RuleSet"]
 
@@ -31,7 +31,9 @@ class Conditions(Record):
         return cls(
             np.array([c.column for c in conditions], np.int64),
             np.array([(c.low, c.high) for c in conditions], np.float64).reshape(-1, 2),
-            np.array([(c.strict, c.negated, c.or_missing) for c in conditions], bool).reshape(-1, 3),
+            np.array([(c.strict, c.negated, c.or_missing) for c in conditions], bool).reshape(
+                -1, 3
+            ),
             starts_of(np.array([len(c.codes) for c in conditions], np.int64)),
             np.array([code for c in conditions for code in c.codes], np.int64),
         )
@@ -97,10 +99,11 @@ class RuleSet(Record):
     def premise(self, rule: int) -> str:
         return describe_all(self.conditions_of(rule), self.inputs) or "always"
 
-    def conclusion(self, rule: int) -> str:
-        outcome = float(self.outcomes[rule])
-        value = self.target.format(outcome) if self.target.is_nominal else format_number(outcome, 5)
-        return f"{self.target.name} = {value}"
+    def outcome_label(self, rule: int) -> str:
+        return outcome_label(self.outcomes[rule], self.target)
+
+    def describe(self, rule: int) -> str:
+        return f"IF {self.premise(rule)} THEN {self.target.name} = {self.outcome_label(rule)}"
 
     def covers(self, rule: int, data: Examples) -> Bools:
         """Which rows satisfy the rule's conditions, whatever the other rules say."""

@@ -7,7 +7,7 @@ weight, the mean, and the sum of squared differences from the mean.
 import numpy as np
 
 from workbench.data.arrays import Array, Floats, Ints
-from workbench.data.columns import Column
+from workbench.data.columns import Column, format_number
 
 WEIGHT, MEAN, SQUARES = 0, 1, 2
 TIE = 1e-9
@@ -27,6 +27,11 @@ def error_of(totals: Floats, target: Column) -> Floats:
 def first_largest(shares: Floats) -> Ints:
     """The position of each row's largest share. Within rounding error, the first wins a tie."""
     return np.asarray(np.argmax(shares >= shares.max(axis=-1, keepdims=True) - TIE, axis=-1))
+
+
+def outcome_label(outcome: float, target: Column) -> str:
+    """A predicted class position or number, as it is shown."""
+    return target.format(outcome) if target.is_nominal else format_number(outcome, 4)
 
 
 def totals_of(y: Array, weights: Floats, target: Column) -> Floats:

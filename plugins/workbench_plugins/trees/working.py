@@ -100,7 +100,7 @@ def working_view(
 
 
 def _heading(tree: api.Tree, node: int, level: trees.Level) -> str:
-    path = rules.describe_all(map(tree.condition, tree.path(node)), tree.inputs)
+    path = tree.premise(node)
     text = f"{f'The node {path}' if node else 'The root'} has {api.counted(level.weight[0], 'row')}"
     totals = level.totals[0]
     if len(level.rows) == 0:

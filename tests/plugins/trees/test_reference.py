@@ -3,6 +3,8 @@
 import re
 
 import pytest
+
+import workbench as wb
 from tests.support import (
     CLASSIFICATION_TABLES,
     LARGER_TABLES,
@@ -15,8 +17,6 @@ from tests.support import (
     view_of,
 )
 
-import workbench as wb
-
 pytestmark = needs_shared
 
 
@@ -25,7 +25,10 @@ pytestmark = needs_shared
 def test_c45_grows_the_tree_of_j48(name, peer, prune):
     data, expected = reference_table(name), answers(name)["full"][peer]
     model = wb.fit("c45", data, prune=prune)
-    assert (model.summary["leaves"], model.summary["nodes"]) == (expected["leaves"], expected["size"])
+    assert (model.summary["leaves"], model.summary["nodes"]) == (
+        expected["leaves"],
+        expected["size"],
+    )
     assert model.predict(data).tolist() == expected["predictions"]
 
 
@@ -42,7 +45,9 @@ def test_id3_grows_the_tree_of_weka(name):
     while waiting:
         node = waiting.pop()
         condition = tree.condition(node)
-        line = "|  " * (len(tree.path(node)) - 1) + condition.describe(tree.inputs[condition.column])
+        line = "|  " * (len(tree.path(node)) - 1) + condition.describe(
+            tree.inputs[condition.column]
+        )
         outcome = tree.outcome_label(node) if tree.weight[node] else "null"
         lines.append(f"{line}: {outcome}" if tree.is_leaf[node] else line)
         waiting += reversed(tree.children(node))

@@ -69,7 +69,9 @@ def _seconds(parts: dict[str, Floats], month: Floats, day: Floats) -> Floats:
     year = np.where(year < 100, _FIRST_SHORT_YEAR + (year - _FIRST_SHORT_YEAR) % 100, year)
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
     dates = months + (day - 1).astype(np.int64).astype("timedelta64[D]")
-    hour = np.where(parts["half"] == 0, parts["hour"], parts["hour"] % 12 + 12 * (parts["half"] > 0))
+    hour = np.where(
+        parts["half"] == 0, parts["hour"], parts["hour"] % 12 + 12 * (parts["half"] > 0)
+    )
     valid = (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == months)
     valid &= (hour < 24) & (parts["minute"] < 60) & (parts["second"] < 61)
     zone = parts["zone_sign"] * (parts["zone_hour"] * 60 + parts["zone_minute"])

@@ -120,7 +120,9 @@ def _plain_numbers(cells: pa.ChunkedArray, conventions: Conventions, forced: boo
     if forced:
         return values
     whole = values == np.floor(values)
-    suspect = whole & (np.asarray(pc.fill_null(pc.starts_with(cells, "0"), False)) | (values >= 1e15))
+    suspect = whole & (
+        np.asarray(pc.fill_null(pc.starts_with(cells, "0"), False)) | (values >= 1e15)
+    )
     has_codes = suspect.any() and looks_like_code(pc.unique(cells.filter(suspect))).any()
     return None if has_codes else values
 

@@ -112,9 +112,14 @@ def numeric_search(criterion: int, unit: bool) -> Callable[..., None]:
                         left_term += weight * (2 * before + weight)
                         right_term -= weight * (2 * after - weight)
                     elif criterion == ENTROPY:
-                        left_term += xlogx(before + weight, table, unit) - xlogx(before, table, unit)
+                        left_term += xlogx(before + weight, table, unit) - xlogx(
+                            before, table, unit
+                        )
                         right_term += xlogx(after - weight, table, unit) - xlogx(after, table, unit)
-                    if left_weight < least or (own[index + 1] >> HALF) - (own[index] >> HALF) <= step:
+                    if (
+                        left_weight < least
+                        or (own[index + 1] >> HALF) - (own[index] >> HALF) <= step
+                    ):
                         continue
                     cuts += 1
                     if criterion == GINI:
@@ -139,6 +144,8 @@ def numeric_search(criterion: int, unit: bool) -> Callable[..., None]:
                     result[GAIN] = _number(to_beat) - margin - known
                     result[CUTS], result[POSITION] = cuts, entries.starts[node] + position
                     left_weight = _number(best_weight)
-                    result[SPLIT_INFO] = xlogx(left_weight, table) + xlogx(known - left_weight, table)
+                    result[SPLIT_INFO] = xlogx(left_weight, table) + xlogx(
+                        known - left_weight, table
+                    )
 
     return search

@@ -135,7 +135,9 @@ def move_keys(
             if first == last:
                 continue
             keys = old_keys[column, old.starts[node] : old.stops[node]]
-            if last - first == 2 and moves.n_decided[first] + moves.n_decided[last - 1] == len(keys):
+            if last - first == 2 and moves.n_decided[first] + moves.n_decided[last - 1] == len(
+                keys
+            ):
                 _move_two_ways(keys, moves.places, new.starts[first], new.starts[last - 1], moved)
                 continue
             for child in range(first, last):

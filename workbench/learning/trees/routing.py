@@ -135,7 +135,9 @@ def _route(tree: Tree, data: Examples, estimates: Floats) -> tuple[Floats, Ints]
     policy = (tree.undecided == "blend", tree.undecided == "largest")
     route = _Route(tree.test_starts, tree.child_starts, tree.weight, *policy)
     stack = np.empty(len(tree), np.int64), np.empty(len(tree))
-    _descend(tree.tests.arrays(tree.strict), route, data.by_column, estimates, sums, reached, *stack)
+    _descend(
+        tree.tests.arrays(tree.strict), route, data.by_column, estimates, sums, reached, *stack
+    )
     return sums, reached
 
 

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from workbench.data.arrays import Array, Bools, Floats, Ints
-from workbench.data.columns import Column, format_number
+from workbench.data.columns import Column, counted, format_count, format_number, format_share
 from workbench.data.records import Record
-from workbench.learning.conditions import Condition
+from workbench.learning.conditions import Condition, describe_all
 from workbench.learning.ragged import ranges, starts_of
 from workbench.learning.rules import Conditions, RuleSet
-from workbench.learning.totals import MEAN, error_of, first_largest, weight_of
+from workbench.learning.totals import MEAN, error_of, first_largest, outcome_label, weight_of
 
 Undecided: TypeAlias = Literal["blend", "largest", "stop"]
 NO_BRANCH = -1
@@ -211,8 +211,31 @@ class Tree(Record):
         return self.tests.condition(int(self.test_starts[parent]), branch, self.strict)
 
     def outcome_label(self, node: int) -> str:
-        outcome = float(self.outcomes[node])
-        return self.target.format(outcome) if self.target.is_nominal else format_number(outcome, 5)
+        return outcome_label(self.outcomes[node], self.target)
+
+    def premise(self, node: int) -> str:
+        """The conditions that lead to a node; empty for the root."""
+        return describe_all(map(self.condition, self.path(node)), self.inputs)
+
+    def describe(self, node: int) -> str:
+        """The node as a rule."""
+        conclusion = f"{self.target.name} = {self.outcome_label(node)}"
+        return f"IF {self.premise(node)} THEN {conclusion}" if node else f"All rows: {conclusion}"
+
+    def makeup(self, node: int) -> str:
+        """A node's largest classes, or its mean and spread, a line each."""
+        weight = self.weight[node]
+        if weight == 0:
+            return "No training rows"
+        if not self.target.is_nominal:
+            spread = format_number(np.sqrt(self.error[node] / weight), 4)
+            return f"{counted(weight, 'row')}\nMean {self.outcome_label(node)}, spread {spread}"
+        counts = self.totals[node]
+        largest = np.argsort(-counts, kind="stable")[: min(10, np.count_nonzero(counts))]
+        return "\n".join(
+            f"{self.target.format(k)}: {format_count(counts[k])} ({format_share(counts[k] / weight)})"
+            for k in largest
+        )
 
     def sum_over_leaves(self, values: Floats) -> Floats:
         """For each node, the sum of ``values`` over the leaves below it."""

@@ -28,9 +28,7 @@ class C45Params(WindowParams):
         advanced=True,
         when={"prune": [True]},
     )
-    collapse: bool = api.param(
-        True, "Remove subtrees that save no training errors.", advanced=True
-    )
+    collapse: bool = api.param(True, "Remove subtrees that save no training errors.", advanced=True)
 
 
 class C45Model(WindowedModel):

@@ -152,7 +152,9 @@ def _prune(
                 largest = child
         as_leaf, as_branch = work.estimate[node], np.inf
         if raising and not work.is_leaf[work.stand_in[largest]]:
-            as_branch = _try_branch(tests, work, rows, position, largest, top, confidence, has_missing)
+            as_branch = _try_branch(
+                tests, work, rows, position, largest, top, confidence, has_missing
+            )
             if as_branch == _OUT_OF_ROOM:
                 return False
         if as_leaf <= min(as_subtree, as_branch) + _PRUNING_SLACK:
@@ -236,7 +238,9 @@ def _divide(
     first, last = work.child_starts[node], work.child_starts[node + 1]
     start, stop, test = own[0], own[1], work.test_starts[node]
     branches = rows.branches[: stop - start]
-    n_undecided = branches_of(tests, test, test + 1, rows.by_column, rows.rows[start:stop], branches)
+    n_undecided = branches_of(
+        tests, test, test + 1, rows.by_column, rows.rows[start:stop], branches
+    )
     if last - first == 2 and n_undecided == 0 and top + len(branches) <= len(rows.rows):
         return _divide_in_two(rows, start, branches, sets[first:last], top)
     for child in range(first, last):

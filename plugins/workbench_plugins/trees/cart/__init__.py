@@ -26,7 +26,11 @@ class CartParams(api.Params):
     )
     min_leaf: int = api.param(1, "The fewest rows in a leaf.", title="Rows per leaf", low=1)
     min_split: int = api.param(
-        2, "The fewest rows in a node that may be split.", title="Rows to split", low=2, advanced=True
+        2,
+        "The fewest rows in a node that may be split.",
+        title="Rows to split",
+        low=2,
+        advanced=True,
     )
     max_depth: int | None = api.param(
         None, "The most splits on a path.", title="Depth limit", low=1, advanced=True

@@ -1,0 +1,114 @@
+"""The list of columns, with their kinds, roles and histograms."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QFontMetrics, QPainter
+from PySide6.QtWidgets import QMenu
+
+from workbench.data.arrays import Floats
+from workbench.data.columns import KINDS, ROLES, format_share
+from workbench.engine.shared_data import SharedData
+from workbench.gui import theme
+from workbench.gui.state.document import Document
+from workbench.gui.widgets.cards import Card, CardList, draw_text
+
+_HISTOGRAM_WIDTH = 56
+
+
+class ColumnList(CardList):
+    """Clicking a column offers its roles and kinds."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__("Columns")
+        self._document = document
+        self.setSelectionMode(CardList.SelectionMode.NoSelection)
+        self.clicked.connect(self._offer_changes)
+        self.activated.connect(self._offer_changes)
+        document.changed.connect(self._refresh)
+        self.menu = QMenu(self)
+
+    def _refresh(self) -> None:
+        if (data := self._document.data) is not None:
+            self.fill([_card(data, name) for name in data.columns])
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._offer_changes()
+
+    def _offer_changes(self) -> None:
+        name, data = self.current_key, self._document.data
+        if name is None or data is None or self.menu.isVisible():
+            return
+        self.menu.clear()
+        change = partial(self._document.change_column, name)
+        self._add("Role", ROLES, data.roles[name], lambda role: change(role=role))
+        self.menu.addSeparator()
+        self._add("Kind", KINDS, data.columns[name].kind, lambda kind: change(kind=kind))
+        self.menu.popup(self.viewport().mapToGlobal(self.rect_of(name).topRight() + QPoint(-40, 8)))
+
+    def _add(
+        self, title: str, options: Sequence[str], current: str, choose: Callable[..., None]
+    ) -> None:
+        self.menu.addAction(title).setEnabled(False)
+        for option in options:
+            action = self.menu.addAction("Identifier" if option == "id" else option.capitalize())
+            action.setCheckable(True)
+            action.setChecked(option == current)
+            action.triggered.connect(lambda _=False, option=option: choose(option))
+
+    def paint_card(self, painter: QPainter, rect: QRect, card: Card) -> None:
+        data, colours = self._document.data, theme.current()
+        if data is None or card.key not in data.roles:
+            return
+        histogram = QRectF(
+            rect.right() - _HISTOGRAM_WIDTH, rect.top() + 3, _HISTOGRAM_WIDTH, rect.height() - 6
+        )
+        painter.setOpacity(0.35 if card.dimmed else 1)
+        _paint_histogram(painter, histogram, data.profiles[card.key].bars)
+        painter.setOpacity(1)
+        rect = rect.adjusted(0, 0, -_HISTOGRAM_WIDTH - 6, 0)
+        if (role := data.roles[card.key]) in ("target", "weight"):
+            font = QFont(self.font())
+            font.setPointSizeF(font.pointSizeF() * 0.85)
+            width = QFontMetrics(font).horizontalAdvance(role) + 12
+            tag = QRect(rect.right() - width, rect.top(), width, rect.height() // 2)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours.accent))
+            painter.drawRoundedRect(tag, 7, 7)
+            draw_text(painter, tag, role, font, "white", Qt.AlignmentFlag.AlignHCenter)
+            rect.adjust(0, 0, -width, 0)
+        super().paint_card(painter, rect, card)
+
+
+def _card(data: SharedData, name: str) -> Card:
+    kind, role, profile = data.columns[name].kind, data.roles[name], data.profiles[name]
+    facts: list[str] = [kind]
+    if role in ("id", "ignored"):
+        facts.append("identifier" if role == "id" else role)
+    elif profile.missing:
+        facts.append(f"{format_share(profile.missing / data.n_rows)} missing")
+    tooltip = (
+        f"{name}\n{kind.capitalize()} {role}: {profile.summary}; {profile.missing:,} missing\n"
+        "Click to change its role or kind."
+    )
+    return Card(name, name, " · ".join(facts), tooltip=tooltip, dimmed=role in ("id", "ignored"))
+
+
+def _paint_histogram(painter: QPainter, area: QRectF, bars: Floats) -> None:
+    """The last class holds the rows without one."""
+    if not bars.any():
+        return
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    step, heights = area.width() / len(bars), bars * area.height() / bars.sum(axis=1).max()
+    for position, parts in enumerate(heights.tolist()):
+        bottom = area.bottom()
+        for index, height in enumerate(parts):
+            colour = (
+                theme.class_colour(index) if index < len(parts) - 1 else QColor(theme.ICON_COLOUR)
+            )
+            bottom -= height
+            painter.fillRect(
+                QRectF(area.left() + position * step, bottom, step - 1, height), colour
+            )
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -1,0 +1,89 @@
+"""The table of rows: all of them on the Data tab, or those behind a selection."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from workbench.data.arrays import Ints
+from workbench.data.columns import counted
+from workbench.engine.shared_data import SharedData
+from workbench.gui.state.document import Document
+from workbench.gui.widgets.basics import clear, column, label, row, tip, tool_button
+from workbench.gui.widgets.notice import Notice
+from workbench.gui.widgets.tables import Field, FieldModel, Table
+
+_MOST_NOTES = 4
+_LONGEST_DESCRIPTION = 400
+_FIXES = {"numeric": "Make numeric", "date": "Make dates"}
+
+
+def rows_model(data: SharedData, rows: Ints, first: str | None = None) -> FieldModel:
+    names = sorted(data.columns, key=lambda name: name != first)
+    fields = [
+        Field(name, partial(data.text, name), data.columns[name].kind == "numeric")
+        for name in names
+    ]
+    return FieldModel(fields, rows)
+
+
+class DataPage(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._notes = column(gap=4)
+        self.table = Table(numbered=True)
+        self.table.setAccessibleName("Data")
+        box = column(self._notes, gap=0)
+        box.addWidget(self.table, 1)
+        self.setLayout(box)
+        document.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if (data := self._document.data) is None:
+            return
+        self.table.present(rows_model(data, np.arange(data.n_rows)))
+        clear(self._notes)
+        self._notes.setContentsMargins(*[8 if data.notes else 0] * 4)
+        fixable = [note for note in data.notes if note.column and note.fix_kind][:_MOST_NOTES]
+        for note in fixable:
+            fix = partial(self._document.change_column, str(note.column), note.fix_kind)
+            title = _FIXES.get(str(note.fix_kind), "Fix")
+            self._notes.addWidget(Notice(note.text, "warning", {title: fix}))
+        if others := [note.text for note in data.notes if note not in fixable]:
+            more = len(others) - _MOST_NOTES
+            text = " ".join(others[:_MOST_NOTES] + [f"Point here for {more} more."] * (more > 0))
+            notice = Notice(text)
+            notice.setToolTip(tip("\n".join(others[:50])) if more > 0 else "")
+            self._notes.addWidget(notice)
+
+
+class SelectedRows(QWidget):
+    """Hidden until something is selected."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.count = label(style="strong")
+        self.description = label(wrap=True)
+        self.table = Table(numbered=True)
+        self.table.setAccessibleName("Selected rows")
+        close = tool_button("close", "Hide the rows", self.hide)
+        heading = row(self.count, self.description, close, margin=(10, 4, 4, 2), gap=10)
+        heading.setStretchFactor(self.description, 1)
+        box = column(heading, gap=0)
+        box.addWidget(self.table, 1)
+        self.setLayout(box)
+        self.hide()
+
+    def await_rows(self, description: str) -> None:
+        self.count.setText("…")
+        cut = len(description) > _LONGEST_DESCRIPTION
+        self.description.setText(description[:_LONGEST_DESCRIPTION] + "…" * cut)
+        self.description.setToolTip(tip(description) if cut else "")
+        if self.table.source is not None:
+            self.table.source.show(np.zeros(0, np.int64))
+        self.show()
+
+    def present(self, data: SharedData, rows: Ints, target: str | None) -> None:
+        self.count.setText(counted(len(rows), "row"))
+        self.table.present(rows_model(data, rows, first=target))

@@ -1,0 +1,44 @@
+"""The history of runs."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from workbench.engine.tasks import RunResult
+from workbench.gui.state.session import Session
+from workbench.gui.widgets.basics import column, placeholder
+from workbench.gui.widgets.cards import Card, CardList
+
+
+class RunHistory(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.list = CardList("Runs")
+        self._empty = placeholder("Every run is kept here, with its score.")
+        self.setLayout(column(self._empty, self.list))
+        remove = QAction("Remove this run", self.list)
+        remove.setShortcut(QKeySequence.StandardKey.Delete)
+        remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        remove.triggered.connect(lambda: session.shown and session.remove(session.shown))
+        self.list.addAction(remove)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.list.chosen.connect(session.show)
+        for signal in (session.runs_changed, session.run_shown, session.setup_changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        runs = self._session.runs
+        self._empty.setVisible(not runs)
+        self.list.setVisible(bool(runs))
+        self.list.fill([self._card(run) for run in reversed(runs)], self._session.shown)
+
+    def _card(self, run: RunResult) -> Card:
+        stale = self._session.staleness(run)
+        settings = ", ".join(f"{name} {value}" for name, value in run.spec.params.items())
+        brief = [run.evaluation.target.name, run.spec.validation.brief, settings]
+        full = [f"{run.title} on {run.data.name}", run.evaluation.method, settings, stale]
+        subtitle = " · ".join(filter(None, ["stale" if stale else "", *brief]))
+        tooltip = "\n".join(filter(None, full))
+        return Card(run, run.title, subtitle, run.evaluation.score, tooltip, bool(stale))

@@ -1,0 +1,96 @@
+"""What to predict, and how to test it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from workbench.gui.state.session import Session
+from workbench.gui.widgets.basics import Choice, button, form, label, tip, unlinked
+from workbench.gui.widgets.files import ask_for_data
+from workbench.gui.widgets.forms import entry
+
+_METHODS = {
+    "cv": "Cross-validation",
+    "split": "Percentage split",
+    "test-file": "Separate test file",
+    "training": "Training set (optimistic)",
+}
+_MOST_OFFERED_CLASSES = 1_000
+
+
+class TargetForm(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        validation = session.setup.validation
+        self.target = Choice(lambda name: session.document.change_column(name, role="target"))
+        self.target.setPlaceholderText("Choose a column")
+        self.positive = Choice(lambda value: session.choose(positive=value))
+        self.method = Choice(lambda method: self._validate(method=method))
+        self.folds = entry(validation.folds, ["integer"], lambda n: self._validate(folds=n))
+        self.share = entry(f"{validation.train_share:.0%}", ["number"], self._set_share)
+        self.test_file = button("", self._choose_test_file)
+        self.seed = entry(session.setup.seed, ["integer"], lambda seed: session.choose(seed=seed))
+        self._target_title = label()
+        self._form = form()
+        for title, control, help_ in (
+            (self._target_title, self.target, "The column to predict."),
+            (
+                label("Positive class"),
+                self.positive,
+                "The class that recall and precision refer to.",
+            ),
+            (label("Test by"), self.method, "Which rows score the model."),
+            (label("Folds"), self.folds, "Each fold is tested once, by a model of the others."),
+            (
+                label("Train on"),
+                self.share,
+                "The share of rows to learn from; the rest are tested.",
+            ),
+            (label("Test rows"), self.test_file, "A file with the same columns."),
+            (label("Seed"), self.seed, "The same seed gives the same folds and the same model."),
+        ):
+            control.setToolTip(tip(help_))
+            control.setAccessibleName(title.text() or "Target")
+            self._form.addRow(title, control)
+        self.setLayout(self._form)
+        session.setup_changed.connect(self._refresh)
+        session.failed.connect(self._refresh)
+        self._refresh()
+
+    def _validate(self, **changes: Any) -> None:
+        self._session.choose(validation=replace(self._session.setup.validation, **changes))
+
+    def _set_share(self, share: object) -> None:
+        is_percentage = isinstance(share, int | float) and share > 1
+        self._validate(train_share=share / 100 if is_percentage else share)  # type: ignore[operator]
+
+    def _choose_test_file(self) -> None:
+        if path := ask_for_data(self, "Choose the test rows"):
+            self._validate(test_path=str(path))
+
+    def _refresh(self) -> None:
+        data, setup = self._session.data, self._session.setup
+        target = data.target if data else None
+        columns = data.columns.values() if data else []
+        names = [column.name for column in columns if column.kind in ("numeric", "nominal")]
+        self.target.offer({name: name for name in names}, target and target.name)
+        is_suggested = data is not None and data.target_is_suggested
+        self._target_title.setText("Target (guess)" if is_suggested else "Target")
+        labels = target.labels[:_MOST_OFFERED_CLASSES] if target else []
+        self.positive.offer({value: value for value in labels}, setup.positive)
+        method = setup.validation.method
+        self.method.offer(_METHODS, method)
+        name = Path(setup.validation.test_path).name or "Choose a file…"
+        shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 120)
+        self.test_file.setText(unlinked(shown))
+        self._form.setRowVisible(self.positive, bool(labels))
+        for control, own in (
+            (self.folds, "cv"),
+            (self.share, "split"),
+            (self.test_file, "test-file"),
+        ):
+            self._form.setRowVisible(control, method == own)

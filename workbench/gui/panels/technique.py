@@ -1,0 +1,127 @@
+"""Choosing a technique and its settings, and running it."""
+
+from typing import Any
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from workbench.data.columns import counted
+from workbench.engine.parameters import parameters_of
+from workbench.gui.panels.target import TargetForm
+from workbench.gui.state.session import Session
+from workbench.gui.state.setup import misfit, task_of
+from workbench.gui.widgets.basics import (
+    STRETCH,
+    button,
+    clear,
+    column,
+    label,
+    panel,
+    row,
+    scrolling,
+    tip,
+    tool_button,
+)
+from workbench.gui.widgets.cards import Card, CardList
+from workbench.gui.widgets.forms import ParameterForm
+
+RUN_SHORTCUT = QKeySequence("Ctrl+R")
+_MOST_LISTED = 4.5
+
+
+class TechniquePanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.search = QLineEdit(placeholderText="Search techniques", clearButtonEnabled=True)
+        self.list = CardList("Techniques")
+        self._list_note = label(style="muted", wrap=True)
+        self.disabled_plugins = label(style="warning", wrap=True)
+        self._title = label(style="section")
+        self._help = label(style="muted", wrap=True)
+        self._help.hide()
+        about = tool_button("help-circle-outline", "How it works", self._toggle_help)
+        self._form_box = column()
+        self.form: ParameterForm | None = None
+        self._form_is_for: object = None
+        self.target = TargetForm(session)
+        keys = RUN_SHORTCUT.toString(QKeySequence.SequenceFormat.NativeText)
+        self.run_button = button(f"Run   {keys}", session.run, "primary")
+        self.obstacle = label(style="muted", wrap=True)
+
+        settings = column(
+            row(self._title, STRETCH, about),
+            self._help,
+            self._form_box,
+            label("Evaluation", "section"),
+            self.target,
+            STRETCH,
+            margin=(12, 0, 12, 0),
+        )
+        choosing = (self.search, self.list, self._list_note, self.disabled_plugins)
+        box = column(column(label("Technique", "section"), *choosing, margin=(12, 10, 12, 0)))
+        box.addWidget(scrolling(panel(settings, "side")), 1)
+        box.addLayout(column(self.obstacle, self.run_button, margin=(12, 0, 12, 10)))
+        self.setLayout(box)
+
+        self.search.textChanged.connect(self._refresh)
+        self.list.chosen.connect(lambda technique: session.choose(technique=technique))
+        session.catalogue_changed.connect(self._refresh)
+        session.setup_changed.connect(self._refresh)
+        session.activity_changed.connect(self._refresh_run_button)
+        self._refresh()
+
+    def _toggle_help(self) -> None:
+        self._help.setVisible(self._help.isHidden())
+
+    def _refresh(self) -> None:
+        self._refresh_list()
+        self._refresh_form()
+        self._refresh_run_button()
+
+    def _refresh_list(self) -> None:
+        session, wanted = self._session, self.search.text().casefold()
+        cards = []
+        for info in session.techniques:
+            if wanted in f"{info.id} {info.title} {info.summary}".casefold():
+                reason = misfit(info, session.data)
+                text = reason or info.summary
+                cards.append(Card(info.id, info.title, text, tooltip=text, dimmed=bool(reason)))
+        self.list.fill(cards, session.setup.technique)
+        self.list.setFixedHeight(round(self.list.card_height * min(len(cards), _MOST_LISTED)))
+        self._list_note.setText("No technique matches." if session.catalogue else "Loading…")
+        self._list_note.setVisible(not cards)
+        disabled = session.catalogue.disabled if session.catalogue else {}
+        reasons = [f"{name}: {reason}" for name, reason in disabled.items()]
+        brief = " ".join(reason[:160] for reason in reasons[:2])
+        self.disabled_plugins.setText(f"{counted(len(reasons), 'plugin')} disabled. {brief}")
+        self.disabled_plugins.setToolTip(tip("\n".join(reasons)))
+        self.disabled_plugins.setVisible(bool(reasons))
+
+    def _refresh_form(self) -> None:
+        session, info = self._session, self._session.technique
+        if info is None:
+            return
+        task = task_of(session.data) or info.tasks[0]
+        if self._form_is_for == (info.id, task):
+            return
+        self._form_is_for = info.id, task
+
+        def store(values: dict[str, Any]) -> None:
+            session.choose(params=session.setup.params | {info.id: values})
+
+        self._title.setText(f"{info.title} settings")
+        self._help.setText(info.help or info.summary)
+        clear(self._form_box)
+        values = session.setup.params.get(info.id, {})
+        self.form = ParameterForm(parameters_of(info.schema), values, task)
+        self.form.changed.connect(store)
+        self._form_box.addWidget(self.form)
+
+    def _refresh_run_button(self) -> None:
+        reason = self._session.why_not_run()
+        self.run_button.setEnabled(not reason)
+        self.run_button.setToolTip(tip(reason))
+        self.obstacle.setText(reason)
+        # The status bar already shows work in progress.
+        self.obstacle.setVisible(bool(reason) and self._session.activity is None)

@@ -1,0 +1,82 @@
+"""The first page: a drop zone, samples and recent files."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+
+from workbench.gui.widgets.basics import (
+    STRETCH,
+    button,
+    clear,
+    column,
+    icon,
+    label,
+    panel,
+    row,
+    scrolling,
+    tip,
+)
+from workbench_resources import SAMPLES, Sample
+
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+class Welcome(QWidget):
+    browse = Signal()
+    file_chosen = Signal(Path)
+    sample_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.open_button = button("Open a file…", self.browse.emit, "primary")
+        symbol = label()
+        symbol.setPixmap(icon("table-arrow-down").pixmap(40, 40))
+        zone = column(margin=22, gap=8)
+        for widget in (symbol, label("Drop a CSV or ARFF file here", "headline"), self.open_button):
+            zone.addWidget(widget, 0, _CENTRE)
+
+        samples = QGridLayout()
+        samples.setSpacing(10)
+        self.sample_buttons = {sample.title: self._tile(sample) for sample in SAMPLES}
+        for position, tile in enumerate(self.sample_buttons.values()):
+            samples.addWidget(tile, *divmod(position, 2))
+
+        self._recent = column(gap=2)
+        content = panel(
+            column(
+                label("Mining Workbench", "title"),
+                label("Open a table, choose a technique, and press Run.", "muted"),
+                panel(zone, "dropzone"),
+                label("Samples", "section"),
+                samples,
+                self._recent,
+                gap=10,
+            )
+        )
+        content.setFixedWidth(680)
+        page = column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=12)
+        self.setLayout(column(scrolling(panel(page, "welcome"))))
+
+    def show_recent(self, paths: list[Path]) -> None:
+        clear(self._recent)
+        if paths:
+            self._recent.addWidget(label("Recent files", "section"))
+        for path in paths[:5]:
+            link = button(path.name, partial(self.file_chosen.emit, path), "link")
+            link.setToolTip(tip(str(path)))
+            folder = self.fontMetrics().elidedText(
+                str(path.parent), Qt.TextElideMode.ElideMiddle, 400
+            )
+            self._recent.addLayout(row(link, label(folder, "muted"), STRETCH, gap=10))
+
+    def _tile(self, sample: Sample) -> QPushButton:
+        tile = button("", partial(self.sample_chosen.emit, sample), "tile")
+        tile.setAccessibleName(sample.title)
+        texts = label(sample.title, "strong"), label(sample.about, "muted", wrap=True)
+        for text in texts:
+            text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        tile.setLayout(column(*texts, STRETCH, margin=(12, 9, 12, 6), gap=2))
+        tile.setFixedHeight(3 * self.fontMetrics().height() + 28)
+        return tile

@@ -1,0 +1,88 @@
+"""The window's two workers, with their answers delivered on the window's thread."""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from workbench.api.context import Progress
+from workbench.engine.worker import Job, Worker
+
+Result = TypeVar("Result")
+
+
+@dataclass(eq=False)
+class Ticket:
+    """A job that has been handed in. Once it is stopped or dropped, no callback is made."""
+
+    worker: Worker
+    job: Job[Any] | None = None
+    is_wanted: bool = True
+
+    def stop(self) -> None:
+        """Give the job up, killing its process if it has started."""
+        self.is_wanted = False
+        if self.job is not None:
+            self.worker.stop(self.job)
+
+    def drop(self) -> None:
+        """Give the job up, but let it end by itself if it has started."""
+        self.is_wanted = False
+        if self.job is not None:
+            self.job.future.cancel()
+
+
+class Jobs(QObject):
+    """``runner`` fits. ``viewer`` reads files and renders, so that neither waits for a long run."""
+
+    _arrived = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.scratch = Path(tempfile.mkdtemp(prefix="workbench-"))
+        disabled: dict[str, str] = {}
+        self.runner = Worker(self.scratch, disabled)
+        self.viewer = Worker(self.scratch, disabled)
+        self._is_closed = False
+        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def submit(
+        self,
+        worker: Worker,
+        task: Callable[..., Result],
+        *arguments: object,
+        done: Callable[[Result], None] = lambda result: None,
+        failed: Callable[[BaseException], None] = lambda error: None,
+        progress: Callable[[Progress], None] | None = None,
+    ) -> Ticket:
+        ticket = Ticket(worker)
+
+        def finish(future: Future[Result]) -> None:
+            error = CancelledError() if future.cancelled() else future.exception()
+            if error is None:
+                self._arrived.emit((ticket, done, future.result()))
+            elif not isinstance(error, CancelledError):
+                self._arrived.emit((ticket, failed, error))
+
+        def listen(report: Progress) -> None:
+            self._arrived.emit((ticket, progress, report))
+
+        ticket.job = worker.submit(task, *arguments, listener=listen if progress else None)
+        ticket.job.future.add_done_callback(finish)
+        return ticket
+
+    def close(self) -> None:
+        self._is_closed = True
+        self.runner.close()
+        self.viewer.close()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def _deliver(self, delivery: tuple[Ticket, Callable[[Any], None], object]) -> None:
+        ticket, callback, value = delivery
+        if ticket.is_wanted and not self._is_closed:
+            callback(value)

@@ -1,0 +1,31 @@
+"""What the window remembers between starts."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+
+from workbench.gui import theme
+
+_MOST_RECENT = 8
+
+
+class Preferences:
+    def __init__(self, settings: QSettings) -> None:
+        self._settings = settings
+
+    @property
+    def recent_files(self) -> list[Path]:
+        return [Path(name) for name in str(self._settings.value("recent", "")).splitlines()]
+
+    def remember(self, path: Path) -> None:
+        paths = list(dict.fromkeys([path.absolute(), *self.recent_files]))[:_MOST_RECENT]
+        self._settings.setValue("recent", "\n".join(map(str, paths)))
+
+    @property
+    def theme(self) -> str:
+        choice = str(self._settings.value("theme", ""))
+        return choice if choice in theme.CHOICES else theme.CHOICES[0]
+
+    @theme.setter
+    def theme(self, choice: str) -> None:
+        self._settings.setValue("theme", choice)

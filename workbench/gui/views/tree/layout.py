@@ -1,0 +1,96 @@
+"""Where the nodes of a partly folded tree go. No Qt here."""
+
+import heapq
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workbench.data.arrays import Bools, Floats, Ints
+from workbench.learning.ragged import ranges, starts_of
+from workbench.learning.trees.structure import Tree
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The visible ``nodes``, level by level. ``parent`` is a position in these arrays, and ``x``
+    is in node widths from the leftmost node."""
+
+    nodes: Ints
+    parent: Ints
+    depth: Ints
+    x: Floats
+
+    @classmethod
+    def of(cls, tree: Tree, folded: Bools) -> "Layout":
+        """A tidy layout: parents centred over their children, subtrees as close as they fit."""
+        n_children = np.where(folded, 0, tree.n_children)
+        levels: list[Ints] = [np.zeros(1, np.int64)]
+        while len(below := ranges(tree.child_starts[levels[-1]], n_children[levels[-1]])):
+            levels.append(below)
+        counts = [n_children[level] for level in levels]
+        x = [np.zeros(1)]
+        for count, offsets in zip(counts, _offsets_from_parents(counts), strict=False):
+            x.append(np.repeat(x[-1], count) + offsets)
+        nodes, all_x = np.concatenate(levels), np.concatenate(x)
+        parent = np.concatenate([[0], np.repeat(np.arange(len(nodes)), n_children[nodes])])
+        depth = np.repeat(np.arange(len(levels)), [len(level) for level in levels])
+        return cls(nodes, parent, depth, all_x - all_x.min())
+
+    @cached_property
+    def n_columns(self) -> float:
+        return float(self.x.max()) + 1
+
+    @property
+    def n_levels(self) -> int:
+        return int(self.depth[-1]) + 1
+
+    def position_of(self, node: int) -> int | None:
+        position = int(np.searchsorted(self.nodes, node))
+        return position if position < len(self.nodes) and self.nodes[position] == node else None
+
+
+def _offsets_from_parents(counts: list[Ints]) -> list[Floats]:
+    """Work upwards, keeping each subtree's left and right edge at every depth below it."""
+    left, right = np.zeros((2, len(counts[-1]), 1))
+    offsets_by_level = []
+    for count in reversed(counts[:-1]):
+        first = starts_of(count)[:-1]
+        offsets = np.zeros(len(left))
+        joined_left = np.full((len(count), left.shape[1]), np.inf)
+        joined_right = -joined_left
+        parents = np.flatnonzero(count)
+        for sibling in range(int(count.max())):
+            parents = parents[count[parents] > sibling]
+            child = first[parents] + sibling
+            if sibling:
+                offsets[child] = (joined_right[parents] - left[child]).max(axis=1) + 1
+            shift = offsets[child, None]
+            joined_left[parents] = np.minimum(joined_left[parents], left[child] + shift)
+            joined_right[parents] = np.maximum(joined_right[parents], right[child] + shift)
+        middle = np.where(count > 0, offsets[np.maximum(first + count - 1, 0)] / 2, 0)
+        offsets_by_level.append(offsets - np.repeat(middle, count))
+        own = np.zeros((len(count), 1))
+        left = np.hstack([own, joined_left - middle[:, None]])
+        right = np.hstack([own, joined_right - middle[:, None]])
+    return offsets_by_level[::-1]
+
+
+def opening_folds(tree: Tree, n_columns: float, n_levels: float, most_tries: int = 40) -> Bools:
+    """Fold all but the heaviest branches that fit in the given room. The root is always open."""
+    folded = ~tree.is_leaf
+    waiting = [] if tree.is_leaf[0] else [(0.0, 0)]
+    for _ in range(most_tries):
+        if not waiting:
+            break
+        _, node = heapq.heappop(waiting)
+        folded[node] = False
+        layout = Layout.of(tree, folded)
+        is_too_large = layout.n_columns > n_columns or layout.n_levels > n_levels
+        if node and is_too_large:
+            folded[node] = True
+        elif not is_too_large:
+            for child in tree.children(node):
+                if folded[child]:
+                    heapq.heappush(waiting, (-float(tree.weight[child]), child))
+    return folded

@@ -1,0 +1,111 @@
+"""A form generated from declared parameters."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from workbench.engine.parameters import Parameter
+from workbench.gui.widgets.basics import Choice, button, column, form, label, tip, unlinked
+
+
+def parse_entry(text: str, types: Sequence[str]) -> Any:
+    """Typed text as a value. Text that is no number is passed on, for the engine to explain."""
+    text = text.strip()
+    if not text:
+        return None
+    if "string" in types:
+        return text
+    if "array" in types:
+        return [parse_entry(part, ["number"]) for part in re.findall(r"[^\s,;\[\]]+", text)]
+    # A comma is a decimal mark, unless it groups thousands as in 1,000.
+    number = text.replace(",", "" if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text) else ".")
+    try:
+        if number.endswith("%"):
+            return float(number[:-1]) / 100
+        return int(number) if re.fullmatch(r"[+-]?\d+", number) else float(number)
+    except ValueError:
+        return text
+
+
+def entry(value: object, types: Sequence[str], changed: Callable[[Any], object]) -> QLineEdit:
+    shown = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    made = QLineEdit(shown.strip("[]") if "array" in types else shown)
+    made.textEdited.connect(lambda text: changed(parse_entry(text, types)))
+    return made
+
+
+class ParameterForm(QWidget):
+    """``changed`` gives the shown values that differ from their defaults."""
+
+    changed = Signal(object)
+
+    def __init__(self, parameters: list[Parameter], values: dict[str, Any], task: str) -> None:
+        super().__init__()
+        self._parameters = sorted(parameters, key=lambda parameter: parameter.advanced)
+        self._values = {p.name: p.default for p in parameters} | values
+        self._task = task
+        self._shows_advanced = any(p.advanced and p.name in values for p in parameters)
+        self.controls = {p.name: self._control(p) for p in self._parameters}
+        self._form = form()
+        for parameter in self._parameters:
+            control, title = self.controls[parameter.name], label(parameter.title)
+            for widget in (control, title):
+                widget.setToolTip(tip(parameter.help))
+            control.setAccessibleName(parameter.title)
+            if isinstance(control, QCheckBox):
+                self._form.addRow(control)
+            else:
+                self._form.addRow(title, control)
+        self.more = button("", self._toggle_advanced, "link")
+        self.setLayout(column(self._form, self.more, gap=4))
+        self._refresh()
+
+    def _control(self, parameter: Parameter) -> QWidget:
+        def store(value: object) -> None:
+            self._values[parameter.name] = value
+            self._refresh()
+            self.changed.emit(
+                {
+                    p.name: self._values[p.name]
+                    for p in self._parameters
+                    if self._applies(p) and repr(self._values[p.name]) != repr(p.default)
+                }
+            )
+
+        value = self._values[parameter.name]
+        if parameter.choices:
+            choice = Choice(store)
+            none = {None: parameter.none_label} if parameter.none_label else {}
+            choice.offer(none | parameter.choices, value)
+            return choice
+        if parameter.types == ("boolean",):
+            box = QCheckBox(unlinked(parameter.title))
+            box.setChecked(bool(value))
+            box.toggled.connect(store)
+            return box
+        keeps_default = parameter.none_label is None
+        line = entry(
+            value,
+            parameter.types,
+            lambda typed: store(parameter.default if typed is None and keeps_default else typed),
+        )
+        line.setPlaceholderText(parameter.none_label or parameter.default_text)
+        return line
+
+    def _applies(self, parameter: Parameter) -> bool:
+        return parameter.is_shown(self._values | {"task": self._task})
+
+    def _toggle_advanced(self) -> None:
+        self._shows_advanced = not self._shows_advanced
+        self._refresh()
+
+    def _refresh(self) -> None:
+        for position, parameter in enumerate(self._parameters):
+            is_open = self._shows_advanced or not parameter.advanced
+            self._form.setRowVisible(position, is_open and self._applies(parameter))
+        self.more.setText("Fewer settings" if self._shows_advanced else "More settings…")
+        self.more.setVisible(any(p.advanced and self._applies(p) for p in self._parameters))

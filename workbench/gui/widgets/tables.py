@@ -1,0 +1,160 @@
+"""Read-only tables that ask only for the cells on screen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from workbench.api.views import TableColumn
+from workbench.data.arrays import Array, Ints
+from workbench.gui import theme
+from workbench.gui.widgets.basics import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+
+_MEASURED_ROWS = 30
+_MEASURED_COLUMNS = 60
+_WIDEST = 320
+_LONGEST_TEXT = 2_000
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column: ``text(item)`` is None where a value is missing. With ``keys``, it can be sorted."""
+
+    title: str
+    text: Callable[[int], str | None]
+    is_number: bool = False
+    help: str = ""
+    keys: Callable[[], Array] | None = None
+    colour: Callable[[int], QColor | None] | None = None
+
+    @classmethod
+    def of(cls, column: TableColumn) -> "Field":
+        is_number = isinstance(column.values, np.ndarray) and column.values.dtype.kind != "U"
+        return cls(
+            column.name, column.text, is_number, column.help, lambda: np.asarray(column.values)
+        )
+
+
+class FieldModel(QAbstractTableModel):
+    """Shows the given ``items`` in order."""
+
+    def __init__(self, fields: Sequence[Field], items: Ints, highlight: int | None = None) -> None:
+        super().__init__()
+        self.fields, self.items, self.highlight = fields, items, highlight
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.items)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.fields)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        field, item = self.fields[index.column()], int(self.items[index.row()])
+        if role == Role.DisplayRole:
+            return "?" if (text := field.text(item)) is None else text[:_LONGEST_TEXT]
+        if role == Role.TextAlignmentRole:
+            return _ALIGNMENTS[field.is_number]
+        if role == Role.ToolTipRole:
+            text = field.text(item)
+            return "Missing" if text is None else tip(text[:_LONGEST_TEXT] * (len(text) > 20))
+        if role == Role.DecorationRole and field.colour:
+            return field.colour(item)
+        if role == Role.FontRole and item == self.highlight:
+            font = QFont()
+            font.setWeight(QFont.Weight.DemiBold)
+            return font
+        if role == Role.BackgroundRole and item == self.highlight:
+            return QColor(theme.current().selection)
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return f"{self.items[section] + 1:,}" if role == Role.DisplayRole else None
+        field = self.fields[section]
+        if role == Role.TextAlignmentRole:
+            return _ALIGNMENTS[field.is_number]
+        if role == Role.ToolTipRole:
+            return tip(field.help or field.title)
+        return field.title if role == Role.DisplayRole else None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        keys = self.fields[column].keys if column >= 0 else None
+        if keys is None:
+            return
+        values, descending = keys()[self.items], order == Qt.SortOrder.DescendingOrder
+        if descending and values.dtype.kind in "fi":
+            positions = np.argsort(-values, kind="stable")  # blanks stay last
+        else:
+            positions = np.argsort(values, kind="stable")[:: -1 if descending else 1]
+        self.show(self.items[positions])
+
+    def show(self, items: Ints) -> None:
+        self.beginResetModel()
+        self.items = items
+        self.endResetModel()
+
+
+_ALIGNMENTS = {
+    False: int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter),
+    True: int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter),
+}
+
+
+class Table(QTableView):
+    """``chosen`` gives the item of the row that the user moves to."""
+
+    chosen = Signal(int)
+
+    def __init__(self, numbered: bool = False) -> None:
+        super().__init__()
+        self.source: FieldModel | None = None
+        self.setAlternatingRowColors(True)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setIconSize(QSize(10, 10))
+        rows = self.verticalHeader()
+        rows.setVisible(numbered)
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setMinimumSectionSize(0)
+        rows.setDefaultSectionSize(self.fontMetrics().height() + 8)
+        rows.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        rows.setHighlightSections(False)
+        self.horizontalHeader().setHighlightSections(False)
+
+    def present(self, source: FieldModel) -> None:
+        self.setModel(source)
+        self.source = source
+        self.selectionModel().selectionChanged.connect(self._announce)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(any(field.keys for field in source.fields))
+        measure, sample = (
+            self.fontMetrics().horizontalAdvance,
+            source.items[:_MEASURED_ROWS].tolist(),
+        )
+        for position, field in enumerate(source.fields[:_MEASURED_COLUMNS]):
+            cells = max((measure((field.text(item) or "")[:80]) for item in sample), default=0)
+            cells = round(cells * 1.06) + 16 * bool(field.colour)
+            self.setColumnWidth(position, min(max(cells, measure(field.title)) + 20, _WIDEST))
+
+    def _announce(self) -> None:
+        if self.source is not None and (selected := self.selectionModel().selectedRows()):
+            self.chosen.emit(int(self.source.items[selected[0].row()]))
