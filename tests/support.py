@@ -82,3 +82,28 @@ def table_of(view):
     """A table view as a DataFrame indexed by its first column."""
     frame = pd.DataFrame({column.name: column.values for column in view.columns})
     return frame.set_index(frame.columns[0])
+
+
+def write_plugin(folder, name, fit_body="pass", declared=""):
+    """A classifier that predicts the class shares, after running ``fit_body``."""
+    (folder / f"{name}.py").write_text(
+        f"""
+import os, time
+import numpy as np
+from workbench import api
+
+class Prior(api.Model):
+    shares: np.ndarray
+    def predict(self, data):
+        return np.tile(self.shares, (len(data), 1))
+
+def fit(data, params, context):
+    {fit_body}
+    return Prior(np.bincount(data.y, minlength=data.n_classes) / len(data))
+
+@api.hook
+def workbench_techniques():
+    return [api.Technique({name!r}, {name.title()!r}, fit, {declared})]
+""",
+        "utf-8",
+    )

@@ -44,14 +44,15 @@ class Request(Record):
 class Renderer:
     """A tab of the results. ``render(model, data, request)`` is called when the tab is shown.
 
-    With ``follows_node``, it is called again when another node is selected. ``applies`` can hide
-    the tab for some models.
+    With ``follows_node``, it is called again when another node is selected. A ``wide`` view
+    takes the evaluation's place too. ``applies`` can hide the tab for some models.
     """
 
     title: str
     render: Callable[[Any, Any, Request], View]
     _: KW_ONLY
     follows_node: bool = False
+    wide: bool = False
     applies: Callable[[Any], bool] = lambda model: True
 
 

@@ -1,6 +1,7 @@
 """What renderers return. Views hold only data; the host has one widget for each kind."""
 
 from dataclasses import field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -57,9 +58,19 @@ class TableColumn(Record):
             return "∞" if value > 0 else "−∞"
         if self.format != "number":
             return format_count(value) if self.format == "count" else format_share(value)
-        if value == 0 or 1e-3 <= abs(value) < 1e3:
-            return f"{value + 0.0:.4f}"
-        return format_number(value, 4)
+        if self._decimals is None:
+            return format_number(value, 4)
+        return f"{round(value, self._decimals) + 0.0:,.{self._decimals}f}"
+
+    @cached_property
+    def _decimals(self) -> int | None:
+        """The same for the whole column, so that its numbers line up; None for extreme sizes."""
+        numbers = np.abs(np.asarray(self.values, np.float64))
+        largest = numbers[np.isfinite(numbers)].max(initial=0) or 1
+        if not 1e-6 <= largest < 1e12:
+            return None
+        magnitude = int(np.floor(np.log10(largest)))
+        return max(0, 4 - magnitude) if magnitude >= 0 else max(4, 2 - magnitude)
 
 
 class TableView(View):

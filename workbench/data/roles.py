@@ -42,7 +42,7 @@ def _is_identifier(column: "pd.Series[Any]", table_width: int) -> bool:
         if not named:
             # A row counter, unless the table is so narrow that it may be the only real input.
             counts_up = table_width > 3 and (values[0] in (0, 1) or values[0] >= 10_000)
-            return bool(counts_up and np.all(np.diff(values) == 1))
+            return bool(counts_up and np.all(values[1:] == values[:-1] + 1))
         if np.any(values != np.floor(values)):
             return False
     # A few repeats, as from a duplicated row, do not make an identifier a category.

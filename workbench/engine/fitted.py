@@ -1,7 +1,7 @@
 """A technique's model, with the columns and preparation around it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -44,7 +44,7 @@ class FittedModel(Record):
         """Fit the preparation that the technique needs, then the technique, on these rows only."""
         assert data.target is not None
         able, prepared = technique.capabilities, data
-        needed = [
+        needed: list[tuple[bool, Callable[[Examples], Step]]] = [
             (not able.numeric and not all(c.is_nominal for c in data.inputs), Bins.equal_frequency),
             (not able.missing, Impute.fit),
             (not able.nominal and any(c.is_nominal for c in data.inputs), Indicators.fit),

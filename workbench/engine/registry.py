@@ -70,7 +70,8 @@ class Registry:
         results = self._manager.subset_hook_caller("workbench_techniques", others)()
         if not results:
             raise WorkbenchError("It has no @api.hook workbench_techniques that returns a list.")
-        techniques, infos = list(results[0]), {}
+        techniques = list(results[0])
+        infos: dict[str, TechniqueInfo] = {}
         for technique in techniques:
             _check(technique)
             if taken := (self._infos | infos).get(technique.id):

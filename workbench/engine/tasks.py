@@ -39,6 +39,7 @@ class RunSpec(Record):
 class Tab(Record):
     title: str
     follows_node: bool
+    wide: bool
 
 
 class RunResult(Record):
@@ -130,7 +131,7 @@ def run(host: Host, spec: RunSpec, data: SharedData) -> RunResult:
         model.summary,
         evaluation,
         len(current.problem.examples),
-        [Tab(renderer.title, renderer.follows_node) for renderer in shown.renderers],
+        [Tab(own.title, own.follows_node, own.wide) for own in shown.renderers],
         first_view,
         time.perf_counter() - started,
     )

@@ -156,12 +156,13 @@ def area_under_roc(scores: Floats, is_positive: Bools, weights: Floats) -> float
     positive = np.bincount(level, weights * is_positive)
     negative = np.bincount(level, weights * ~is_positive)
     below = np.cumsum(negative) - negative / 2
-    return _ratio(positive @ below, positive.sum() * negative.sum())
+    return _ratio(float(positive @ below), positive.sum() * negative.sum())
 
 
 def regression_metrics(actual: Floats, predicted: Floats, weights: Floats) -> dict[str, Metric]:
     total = weights.sum()
-    squared, absolute = weights @ (actual - predicted) ** 2, weights @ np.abs(actual - predicted)
+    errors = np.abs(actual - predicted)
+    squared, absolute = float(weights @ errors**2), float(weights @ errors)
     offsets = actual - actual[0]
     spread = weights @ (offsets - weights @ offsets / total) ** 2
     rows, squared_text = format_count(total), format_number(squared, 6)

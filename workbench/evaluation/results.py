@@ -200,7 +200,7 @@ class ClassEvaluation(Evaluation):
         missed = np.flatnonzero((sizes > 0) & (np.diag(self.matrix) == 0))
         tp, _, fn, _ = self.counts
         if len(missed):
-            names = listed(f"“{self.target.format(index)}”" for index in missed)
+            names = listed(f"“{self.target.format(index)}”" for index in missed.tolist())
             warnings.append(f"No row of {names} is found, which accuracy does not show.")
         if tp and fn > tp and tp + fn < 0.25 * sizes.sum():
             warnings.append(f"Most of the rare class “{self.positive}” is missed.")

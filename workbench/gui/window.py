@@ -88,7 +88,7 @@ class MainWindow(QMainWindow):
         left = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         left.addWidget(section("Columns", self.columns))
         left.addWidget(section("Runs", self.history))
-        left.setSizes([700, 300])
+        left.setSizes([750, 250])
         across = QSplitter(handleWidth=1)
         for part in (left, panel(column(self.centre), "page"), self.techniques):
             across.addWidget(part)

@@ -42,7 +42,7 @@ def gini(counts: api.Floats) -> api.Floats:
 
 
 def _shares(counts: api.Floats) -> api.Floats:
-    return counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-300)
+    return np.asarray(counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-300))
 
 
 def measures(branches: api.Floats, weight: float) -> dict[str, float]:

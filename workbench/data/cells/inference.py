@@ -136,7 +136,7 @@ def _draft(name: str, cells: pa.ChunkedArray, kind: Kind | None) -> _Draft:
     draft = _Draft(texts, codes, counts, kind or "nominal")
     if kind in ("nominal", "text"):
         return draft
-    value_counts = counts * ~matches(texts, _MISSING_AMONG_VALUES)
+    value_counts = np.where(matches(texts, _MISSING_AMONG_VALUES), 0.0, counts)
     if kind is not None:
         reader = read_numbers if kind == "numeric" else read_dates
         return _Draft(texts, codes, value_counts, kind, reader(texts))

@@ -22,7 +22,7 @@ class Readings:
         return [name for name, cells in read.items() if cells == max(read.values())]
 
     def readable(self) -> Bools:
-        return np.logical_or.reduce([~np.isnan(v) for v in self.by_convention.values()])
+        return np.asarray(~np.isnan(list(self.by_convention.values())).all(axis=0))
 
     def disputed(self) -> Bools:
         """Which texts mean something else under the other convention."""

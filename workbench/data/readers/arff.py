@@ -19,9 +19,25 @@ _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _JAVA_DATE_PART = re.compile(r"'[^']*'|([a-zA-Z])\1*|%")
 _DATE_DIRECTIVES = {
-    "y": "%Y", "yy": "%y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "D": "%j",
-    "H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "Z": "%z", "X": "%z",
-    "E": "%a", "EEEE": "%A", "z": "%Z", "%": "%%",
+    "y": "%Y",
+    "yy": "%y",
+    "M": "%m",
+    "MMM": "%b",
+    "MMMM": "%B",
+    "d": "%d",
+    "D": "%j",
+    "H": "%H",
+    "h": "%I",
+    "m": "%M",
+    "s": "%S",
+    "S": "%f",
+    "a": "%p",
+    "Z": "%z",
+    "X": "%z",
+    "E": "%a",
+    "EEEE": "%A",
+    "z": "%Z",
+    "%": "%%",
 }
 _ISO_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
 

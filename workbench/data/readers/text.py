@@ -7,7 +7,7 @@ from pathlib import Path
 
 import chardet
 
-from workbench.errors import WorkbenchError
+from workbench.errors import AmbiguityError, WorkbenchError
 
 MOST_BYTES = 8 * 2**30
 _SAMPLE_LINES = 2_000
@@ -15,6 +15,15 @@ _NON_ASCII_LINE = re.compile(rb"(?m)^[\x00-\x09\x0b-\x7f]*+[\x80-\xff].*\n?")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x19]")
 # chardet reports the Hong Kong superset for Big5, but the files come from Windows.
 _WINDOWS_CODECS = {"big5hkscs": "cp950"}
+_COMMON_ENCODINGS = {
+    "Western": "cp1252",
+    "Central European": "cp1250",
+    "Cyrillic": "cp1251",
+    "Big5": "cp950",
+    "GB": "gb18030",
+    "Japanese": "cp932",
+    "Korean": "cp949",
+}
 
 
 def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
@@ -33,9 +42,8 @@ def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
         raise WorkbenchError(f"There is no encoding “{encoding}”.") from error
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise WorkbenchError(
-            f"Line {line:,} is not valid {encoding} text. Set the option encoding."
-        ) from error
+        question = f"Line {line:,} is not valid {encoding} text. Which encoding is the file in?"
+        raise AmbiguityError(question, "encoding", _COMMON_ENCODINGS) from error
     if encoding is None or _NOT_TEXT.search(content[:4096].decode(errors="ignore")):
         raise WorkbenchError("This is not a text file; it may be a picture or another format.")
     content = content.removesuffix(b"\x1a")

@@ -68,7 +68,7 @@ class _MatrixModel(QAbstractTableModel):
 
 
 class ConfusionMatrix(QTableView):
-    """``cell_chosen`` gives the actual and predicted class (None for any), and their description."""
+    """``cell_chosen`` gives the actual and predicted class (None for any), and a description."""
 
     cell_chosen = Signal(object, object, str)
 

@@ -69,6 +69,7 @@ class ModelTabs(QTabWidget):
     def _put(self, tab: int, widget: QWidget) -> None:
         clear(self._boxes[tab])
         self._boxes[tab].addWidget(widget)
+        widget.show()
         self.contents[tab] = widget
 
     def _follow(self, node: int) -> None:

@@ -68,6 +68,7 @@ class ResultsPage(QStackedWidget):
         self.tabs.rows_found.connect(lambda rows: self.rows.present(run.data, rows, target))
         self.tabs.failed.connect(lambda error: self._session.failed.emit(error, {}))
         self._model_box.addWidget(self.tabs)
+        self.tabs.currentChanged.connect(lambda tab: self._side.setHidden(run.tabs[tab].wide))
         self._side.show()
 
     def _refresh(self) -> None:

@@ -20,7 +20,7 @@ class RunHistory(QWidget):
         remove = QAction("Remove this run", self.list)
         remove.setShortcut(QKeySequence.StandardKey.Delete)
         remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        remove.triggered.connect(lambda: session.shown and session.remove(session.shown))
+        remove.triggered.connect(session.remove_shown)
         self.list.addAction(remove)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.chosen.connect(session.show)

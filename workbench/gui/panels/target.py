@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.state.session import Session
-from workbench.gui.widgets.basics import Choice, button, form, label, tip, unlinked
+from workbench.gui.widgets.basics import Choice, button, field_title, form, tip, unlinked
 from workbench.gui.widgets.files import ask_for_data
 from workbench.gui.widgets.forms import entry
 
@@ -34,24 +34,32 @@ class TargetForm(QWidget):
         self.share = entry(f"{validation.train_share:.0%}", ["number"], self._set_share)
         self.test_file = button("", self._choose_test_file)
         self.seed = entry(session.setup.seed, ["integer"], lambda seed: session.choose(seed=seed))
-        self._target_title = label()
+        self._target_title = field_title()
         self._form = form()
         for title, control, help_ in (
             (self._target_title, self.target, "The column to predict."),
             (
-                label("Positive class"),
+                field_title("Positive class"),
                 self.positive,
                 "The class that recall and precision refer to.",
             ),
-            (label("Test by"), self.method, "Which rows score the model."),
-            (label("Folds"), self.folds, "Each fold is tested once, by a model of the others."),
+            (field_title("Test by"), self.method, "Which rows score the model."),
             (
-                label("Train on"),
+                field_title("Folds"),
+                self.folds,
+                "Each fold is tested once, by a model of the others.",
+            ),
+            (
+                field_title("Train on"),
                 self.share,
                 "The share of rows to learn from; the rest are tested.",
             ),
-            (label("Test rows"), self.test_file, "A file with the same columns."),
-            (label("Seed"), self.seed, "The same seed gives the same folds and the same model."),
+            (field_title("Test rows"), self.test_file, "A file with the same columns."),
+            (
+                field_title("Seed"),
+                self.seed,
+                "The same seed gives the same folds and the same model.",
+            ),
         ):
             control.setToolTip(tip(help_))
             control.setAccessibleName(title.text() or "Target")

@@ -53,8 +53,7 @@ class TechniquePanel(QWidget):
             row(self._title, STRETCH, about),
             self._help,
             self._form_box,
-            label("Evaluation", "section"),
-            self.target,
+            column(label("Evaluation", "section"), self.target, margin=(0, 8, 0, 0)),
             STRETCH,
             margin=(12, 0, 12, 0),
         )

@@ -42,7 +42,7 @@ class Document(QObject):
 
         def failed(error: BaseException) -> None:
             def answer(option: str, value: str) -> Callable[[], None]:
-                return lambda: self.open(path, **options, **{option: value})
+                return lambda: self.open(path, **options | {option: value})
 
             ways_out = {}
             if isinstance(error, AmbiguityError):

@@ -115,10 +115,10 @@ class Session(QObject):
         self.shown = run
         self.run_shown.emit()
 
-    def remove(self, run: RunResult) -> None:
-        self.runs.remove(run)
-        self.runs_changed.emit()
-        if run is self.shown:
+    def remove_shown(self) -> None:
+        if self.shown is not None:
+            self.runs.remove(self.shown)
+            self.runs_changed.emit()
             self.show(self.runs[-1] if self.runs else None)
 
     def staleness(self, run: RunResult) -> str:

@@ -110,6 +110,13 @@ def form() -> QFormLayout:
     return made
 
 
+def field_title(text: str = "") -> QLabel:
+    """A form's label. A common width lines up the fields of neighbouring forms."""
+    made = label(text)
+    made.setMinimumWidth(made.fontMetrics().horizontalAdvance("Target (guess)") + 2)
+    return made
+
+
 def panel(layout: QLayout, name: str = "") -> QWidget:
     made = QWidget()
     made.setObjectName(name)
@@ -143,7 +150,7 @@ def clear(layout: QLayout) -> None:
 
 
 class Choice(QComboBox):
-    """A drop-down list of values that long labels do not widen and passing scrolls do not change."""
+    """A drop-down list that long labels do not widen and passing scrolls do not change."""
 
     def __init__(self, chosen: Callable[[Any], object]) -> None:
         super().__init__()

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from workbench.engine.parameters import Parameter
-from workbench.gui.widgets.basics import Choice, button, column, form, label, tip, unlinked
+from workbench.gui.widgets.basics import Choice, button, column, field_title, form, tip, unlinked
 
 
 def parse_entry(text: str, types: Sequence[str]) -> Any:
@@ -52,7 +52,7 @@ class ParameterForm(QWidget):
         self.controls = {p.name: self._control(p) for p in self._parameters}
         self._form = form()
         for parameter in self._parameters:
-            control, title = self.controls[parameter.name], label(parameter.title)
+            control, title = self.controls[parameter.name], field_title(parameter.title)
             for widget in (control, title):
                 widget.setToolTip(tip(parameter.help))
             control.setAccessibleName(parameter.title)

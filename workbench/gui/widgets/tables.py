@@ -33,7 +33,7 @@ _LONGEST_TEXT = 2_000
 
 @dataclass(frozen=True)
 class Field:
-    """A column: ``text(item)`` is None where a value is missing. With ``keys``, it can be sorted."""
+    """A column: ``text(item)`` is None for a missing value. With ``keys``, it can be sorted."""
 
     title: str
     text: Callable[[int], str | None]

@@ -34,7 +34,7 @@ def xlogx(weight: float, table: Floats, is_count: bool = False) -> float:
     whole = np.int64(weight)
     if whole == weight and 0 <= whole < len(table):
         return table[whole]  # type: ignore[no-any-return]
-    return weight * np.log2(weight) if weight > NO_WEIGHT else 0.0  # type: ignore[no-any-return]
+    return weight * np.log2(weight) if weight > NO_WEIGHT else 0.0
 
 
 @lean_kernel

@@ -230,10 +230,10 @@ class Tree(Record):
         if not self.target.is_nominal:
             spread = format_number(np.sqrt(self.error[node] / weight), 4)
             return f"{counted(weight, 'row')}\nMean {self.outcome_label(node)}, spread {spread}"
-        counts = self.totals[node]
+        counts, shares = self.totals[node], self.estimates[node]
         largest = np.argsort(-counts, kind="stable")[: min(10, np.count_nonzero(counts))]
         return "\n".join(
-            f"{self.target.format(k)}: {format_count(counts[k])} ({format_share(counts[k] / weight)})"
+            f"{self.target.format(k)}: {format_count(counts[k])} ({format_share(shares[k])})"
             for k in largest
         )
 
@@ -267,7 +267,7 @@ class Tree(Record):
 
     def rules(self) -> tuple[RuleSet, Ints]:
         """A rule for each leaf that has rows, largest first, and those leaves."""
-        leaves = np.flatnonzero(self.is_leaf & (self.weight > 0))
+        leaves: Ints = np.flatnonzero(self.is_leaf & (self.weight > 0))
         leaves = leaves[np.argsort(-self.weight[leaves], kind="stable")]
         depth = np.zeros(len(self), np.int64)
         for steps, level in enumerate(self.levels()):

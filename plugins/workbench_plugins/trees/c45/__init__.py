@@ -18,7 +18,7 @@ class C45Params(WindowParams):
     )
     mdl_correction: bool = api.param(
         True,
-        "Charge a numeric split for the thresholds that were tried. Textbook examples leave it off.",
+        "Charge a numeric split for the thresholds that were tried. Textbooks leave it off.",
         title="MDL correction",
         advanced=True,
     )
@@ -65,6 +65,6 @@ C45 = api.Technique(
     renderers=[
         api.TREE_RENDERER,
         api.RULES_RENDERER,
-        api.Renderer("Working", _working, follows_node=True),
+        api.Renderer("Working", _working, follows_node=True, wide=True),
     ],
 )

@@ -72,6 +72,11 @@ class _Work(NamedTuple):
     estimate: api.Floats
     weight: api.Floats
 
+    @classmethod
+    def of(cls, tree: api.Tree) -> "_Work":
+        shape = tree.test_starts, tree.child_starts, tree.totals.copy(), tree.is_leaf.copy()
+        return cls(*shape, np.arange(len(tree)), np.zeros(len(tree)), np.zeros(len(tree)))
+
 
 class _Rows(NamedTuple):
     """Sets of weighted rows, stacked in ``rows`` and ``weights``.
@@ -92,20 +97,23 @@ class _Rows(NamedTuple):
     waiting: api.Ints
     trial_waiting: api.Ints
 
+    @classmethod
+    def of(cls, data: api.Examples, n_nodes: int, room: int) -> "_Rows":
+        rows, weights = np.empty(room, np.int64), np.empty(room)
+        rows[: len(data)], weights[: len(data)] = np.arange(len(data)), data.weights
+        sets, trial_sets = np.zeros((2, n_nodes, 2), np.int64)
+        sets[0] = 0, len(data)
+        waiting, trial_waiting = np.empty((2, 2 * n_nodes, 2), np.int64)
+        stack = rows, weights, np.empty(len(data), np.int64), sets, trial_sets
+        scratch = np.empty(n_nodes), np.empty(data.n_classes), waiting, trial_waiting
+        return cls(data.by_column, data.y, *stack, *scratch)
+
 
 def pruned(tree: api.Tree, data: api.Examples, level: float, raising: bool) -> api.Tree:
     """Prune from the bottom on estimated errors, counting every node's rows afresh."""
-    confidence, size = Confidence.of(level), len(tree)
-    room = 8 * len(data)
+    confidence, room = Confidence.of(level), 8 * len(data)
     while True:
-        state = (tree.totals.copy(), tree.is_leaf.copy(), np.arange(size), *np.zeros((2, size)))
-        work = _Work(tree.test_starts, tree.child_starts, *state)
-        stack = np.empty(room, np.int64), np.empty(room), np.empty(len(data), np.int64)
-        sets, waiting = np.zeros((2, size, 2), np.int64), np.empty((2, 2 * size, 2), np.int64)
-        scratch = np.empty(size), np.empty(data.n_classes)
-        rows = _Rows(data.by_column, data.y, *stack, *sets, *scratch, *waiting)
-        rows.rows[: len(data)], rows.weights[: len(data)] = np.arange(len(data)), data.weights
-        rows.sets[0] = 0, len(data)
+        work, rows = _Work.of(tree), _Rows.of(data, len(tree), room)
         if _prune(tree.tests.arrays(False), work, rows, confidence, raising, data.has_missing):
             return replace(tree, totals=work.totals).pruned(work.is_leaf, work.stand_in)
         room *= 4

@@ -133,7 +133,7 @@ CART = api.Technique(
     renderers=[
         api.TREE_RENDERER,
         api.RULES_RENDERER,
-        api.Renderer("Working", _working, follows_node=True),
+        api.Renderer("Working", _working, follows_node=True, wide=True),
         api.Renderer("Pruning", _pruning_curve, applies=lambda model: model.curve is not None),
     ],
 )

@@ -47,6 +47,6 @@ ID3 = api.Technique(
     renderers=[
         api.TREE_RENDERER,
         api.RULES_RENDERER,
-        api.Renderer("Working", _working, follows_node=True),
+        api.Renderer("Working", _working, follows_node=True, wide=True),
     ],
 )

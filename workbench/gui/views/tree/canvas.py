@@ -23,7 +23,7 @@ from workbench.gui.views.tree.layout import Layout, opening_folds
 from workbench.gui.widgets.basics import tip
 
 _MARGIN = 12
-_OPENING_SCALE = 0.72
+_OPENING_SCALE = 0.8
 _LARGEST_FITTED_SCALE, _LARGEST_SCALE = 1.1, 3.0
 _CLICK_SLACK = 4
 
@@ -103,6 +103,7 @@ class TreeCanvas(QWidget):
         """The centre of a visible node's card."""
         x, y = self.camera.centres(self.placed)
         position = self.placed.position_of(node)
+        assert position is not None
         return QPointF(x[position], y[position] + self.drawing.card_height * self.camera.scale / 2)
 
     def _hit(self, point: QPointF) -> tuple[int | None, bool]:

@@ -1,0 +1,73 @@
+"""Response times of the window on large inputs: python -m tests.benchmarks.window"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from PySide6.QtCore import QEventLoop, QSettings
+from PySide6.QtWidgets import QApplication
+
+from tests.benchmarks.tables import noisy_numbers
+from workbench.evaluation.validation import Validation
+from workbench.gui.window import MainWindow
+
+
+def timed(title, action, session=None):
+    """Time an action until the session is idle, and the longest stall of the event loop."""
+    started = time.perf_counter()
+    action()
+    last, stall = started, 0.0
+    while True:
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents)
+        stall, last = max(stall, time.perf_counter() - last), time.perf_counter()
+        if session is None or (session.catalogue and session.activity is None):
+            break
+        time.sleep(0.002)
+    print(f"{title:<52}{last - started:8.3f} s   longest stall {1000 * stall:5.0f} ms")
+
+
+def frames(title, widget, steps):
+    seconds = []
+    for step in steps:
+        started = time.perf_counter()
+        step()
+        widget.repaint()
+        seconds.append(time.perf_counter() - started)
+    median, worst = 1000 * np.median(seconds), 1000 * max(seconds)
+    print(f"{title:<52}{median:7.0f} ms a frame, worst {worst:.0f} ms")
+
+
+def main(folder):
+    for rows in (1_000, 1_000_000):
+        table = pa.Table.from_pandas(noisy_numbers(rows).round(4).astype({"y": str}))
+        pyarrow.csv.write_csv(table, folder / f"{rows}.csv")
+    window = MainWindow(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat))
+    window.show()
+    session = window.session
+    session.open(folder / "1000.csv")
+    timed("Start the workers and open 1,000 rows", lambda: None, session)
+    timed("C4.5, first run", session.run, session)
+    time.sleep(2)
+    timed("C4.5, 10 folds, 1,000 rows", session.run, session)
+    timed("Open 1,000,000 × 21", lambda: session.open(folder / "1000000.csv"), session)
+    table = window.data_page.table
+    jumps = (
+        lambda row=row: table.verticalScrollBar().setValue(row) for row in range(0, 10**6, 20_000)
+    )
+    frames("Scroll the table", table.viewport(), jumps)
+    session.choose(validation=Validation("training"))
+    timed("C4.5, 1,000,000 rows, training set", session.run, session)
+    canvas = window.results.tabs.contents[0].canvas
+    timed(f"Unfold all {len(canvas.tree):,} nodes", canvas.unfold_all)
+    frames("Zoom from the whole tree to single nodes", canvas, [lambda: canvas.zoom(1.2)] * 60)
+    window.close()
+
+
+if __name__ == "__main__":
+    app = QApplication(sys.argv)
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

@@ -1,0 +1,66 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+import workbench as wb
+from tests.support import TEXTBOOK, credit_card, write_plugin
+from workbench.cli import app
+
+CARDS = [str(TEXTBOOK / "credit-card-tree.csv"), "--target", "life_insurance_promo"]
+
+
+def workbench(*arguments):
+    return CliRunner().invoke(app, list(arguments))
+
+
+def test_techniques_survives_broken_and_noisy_plugins(plugin_folder):
+    (plugin_folder / "exits.py").write_text("print('hello', flush=True); import os; os._exit(1)")
+    write_plugin(plugin_folder, "mine")
+    command = [sys.executable, "-X", "importtime", "-m", "workbench", "techniques", "--json"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert {"c45", "cart", "id3", "mine"} <= {entry["id"] for entry in json.loads(done.stdout)}
+    assert "Disabled: exits.py" in done.stderr
+    assert not {"numba", "PySide6"} & set(done.stderr.split())
+
+
+def test_a_technique_lists_its_parameters():
+    assert "cv, test-set, none" in workbench("techniques", "cart").stdout
+
+
+def test_describe():
+    described = json.loads(workbench("describe", *CARDS, "--role", "sex=ignored", "--json").stdout)
+    assert (described["rows"], described["positive"]) == (15, "Yes")
+    roles = {column["name"]: (column["kind"], column["role"]) for column in described["columns"]}
+    assert (roles["age"], roles["sex"]) == (("numeric", "input"), ("nominal", "ignored"))
+
+
+def test_fit_shows_the_tree():
+    assert (
+        "age > 43: No (3)"
+        in workbench("fit", *CARDS, "-t", "c45", "--set", "mdl_correction=false").stdout
+    )
+
+
+def test_evaluate_agrees_with_the_python_api():
+    options = ["--folds", "5", "--positive", "No", "--set", "cart.prune=none", "--json"]
+    results = json.loads(workbench("evaluate", *CARDS, "-t", "c45", "-t", "cart", *options).stdout)
+    for result, params in zip(results, [{}, {"prune": "none"}], strict=True):
+        expected = wb.evaluate(result["technique"], credit_card(), folds=5, positive="No", **params)
+        assert result["metrics"] == expected.metrics
+        assert result["confusion"] == expected.confusion.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["describe", "absent.csv"], "absent.csv: The file cannot be opened"),
+        (["fit", *CARDS, "-t", "c45", "--set", "confidence=high"], "confidence cannot be 'high'"),
+    ],
+)
+def test_a_mistake_exits_with_one_plain_line(arguments, message):
+    result = workbench(*arguments)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr and len(result.stderr.splitlines()) == 1

@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import workbench as wb
+from workbench.data.columns import Column
+from workbench.data.records import Packed, pack, unpack
+from workbench_resources import SAMPLES
+
+
+@pytest.fixture
+def frame():
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "ref": [f"C{n:04}" for n in range(200)],
+            "order_id": rng.permutation(200) + 500,
+            "town": [f"town {n % 20}" for n in range(200)],
+            "reading": rng.normal(size=200),
+            "left": (rng.random(200) < 0.1).astype(int),
+            "joined": pd.date_range("2020-01-01", periods=200),
+        }
+    )
+
+
+def test_identifiers_and_dates_are_set_aside_visibly(frame):
+    data = wb.load(frame)
+    assert list(data.roles.values()) == ["id", "id", "input", "input", "target", "ignored"]
+    assert {note.column for note in data.notes} == {"ref", "order_id", "joined", "left"}
+    assert data.target_is_suggested
+
+
+def test_a_target_of_0_and_1_is_classes_unless_the_user_says_otherwise(frame):
+    data = wb.load(frame, target="left")
+    assert (data.kinds["left"], data.suggested_positive()) == ("nominal", "1")
+    assert wb.load(frame, target="left", kinds={"left": "numeric"}).kinds["left"] == "numeric"
+    assert data.with_kind("left", "numeric").with_role("left", "target").kinds["left"] == "numeric"
+
+
+def test_changes_leave_the_original_alone(frame):
+    before, data = frame.copy(), wb.load(frame)
+    changed = data.with_role("town", "target").with_kind("reading", "nominal")
+    assert (changed.target, changed.roles["left"]) == ("town", "input")
+    assert (data.target, data.kinds["reading"]) == ("left", "numeric")
+    pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"target": "Town"}, "Did you mean “town”"),
+        ({"target": "joined"}, "cannot be the target"),
+        ({"roles": {"town": "weight"}}, "cannot be the weight"),
+        ({"kinds": {"town": "number"}}, "no kind “number”"),
+    ],
+)
+def test_impossible_changes_are_explained(frame, change, message):
+    with pytest.raises(wb.WorkbenchError, match=message):
+        wb.load(frame, **change)
+
+
+def test_a_change_of_kind_that_would_empty_the_column_is_refused(frame):
+    with pytest.raises(wb.WorkbenchError, match="none of its cells"):
+        wb.load(frame).with_kind("town", "numeric")
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.title)
+def test_every_sample_opens(sample):
+    assert len(wb.load(sample.path, sample.target)) >= 15
+
+
+def test_records_survive_a_file(tmp_path):
+    value = {1: (Column("年齡", "nominal", ("a", 2)), [np.arange(3), float("inf"), None])}
+    pack(value).write(tmp_path / "value.npz")
+    column, (numbers, infinity, none) = unpack(Packed.read(tmp_path / "value.npz"))[1]
+    assert (column.name, column.values) == ("年齡", ("a", 2))
+    assert (numbers.tolist(), infinity, none) == ([0, 1, 2], float("inf"), None)
+
+
+def test_only_records_are_ever_unpacked():
+    with pytest.raises(wb.WorkbenchError, match="cannot be stored"):
+        pack(object())
+    with pytest.raises(wb.WorkbenchError, match="not available"):
+        unpack(Packed('{"record": "pathlib:Path", "fields": {}}', []))

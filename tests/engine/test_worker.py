@@ -1,0 +1,104 @@
+import subprocess
+import sys
+import threading
+from concurrent.futures import CancelledError
+
+import pandas as pd
+import psutil
+import pytest
+
+import workbench as wb
+from tests.support import mixed_table, write_plugin
+from workbench.engine import tasks
+from workbench.engine import worker as worker_module
+from workbench.engine.shared_data import SharedData
+from workbench.engine.worker import Worker, WorkerError
+from workbench.evaluation.validation import Validation
+
+PATIENCE = 120
+
+
+@pytest.fixture
+def worker(tmp_path, plugin_folder):
+    made = Worker(tmp_path)
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def run(worker, tmp_path):
+    data = SharedData.of(wb.load(mixed_table()), tmp_path)
+
+    def run(technique, listener=None):
+        spec = tasks.RunSpec(technique, {}, Validation())
+        return worker.submit(tasks.run, spec, data, listener=listener)
+
+    return run
+
+
+def test_plugins_that_raise_exit_or_hang_are_disabled(worker, run, plugin_folder, monkeypatch):
+    monkeypatch.setattr(worker_module, "PLUGIN_LOAD_SECONDS", 3)
+    (plugin_folder / "raises.py").write_text("raise RuntimeError('bad')")
+    (plugin_folder / "exits.py").write_text("import os; os._exit(7)")
+    (plugin_folder / "hangs.py").write_text("import time; time.sleep(600)")
+    write_plugin(plugin_folder, "works")
+    disabled = worker.submit(tasks.catalogue).future.result(PATIENCE).disabled
+    assert set(disabled) == {"raises.py", "exits.py", "hangs.py"}
+    assert "exit code 7" in disabled["exits.py"] and "within 3 seconds" in disabled["hangs.py"]
+    assert run("works").future.result(PATIENCE).evaluation.matrix.sum() == 300
+
+
+def test_a_failing_run_fails_alone(run, plugin_folder):
+    write_plugin(plugin_folder, "crashes", "os._exit(9)")
+    write_plugin(plugin_folder, "raises", "raise type('OwnError', (Exception,), {})('own')")
+    write_plugin(plugin_folder, "works")
+    with pytest.raises(WorkerError, match="exit code 9"):
+        run("crashes").future.result(PATIENCE)
+    with pytest.raises(WorkerError, match="OwnError: own") as raised:
+        run("raises").future.result(PATIENCE)
+    assert "raises.py" in raised.value.details
+    assert run("works").future.result(PATIENCE).title == "Works"
+
+
+def test_progress_arrives_and_stop_ends_the_work(worker, run, plugin_folder):
+    body = "time.sleep(0.2); context.progress(0.5, 'Halfway'); time.sleep(600)"
+    write_plugin(plugin_folder, "slow", body)
+    halfway = threading.Event()
+    job = run("slow", lambda progress: progress.text == "Halfway" and halfway.set())
+    assert halfway.wait(PATIENCE)
+    worker.stop(job)
+    with pytest.raises(CancelledError):
+        job.future.result(PATIENCE)
+    assert worker.submit(tasks.catalogue).future.result(PATIENCE).techniques
+
+
+def test_a_worker_cleans_up_and_exits_when_its_parent_is_killed(tmp_path):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    script = (
+        "import sys, time, pathlib; from workbench.engine import tasks, worker;"
+        "w = worker.Worker(pathlib.Path(sys.argv[1])); w.submit(tasks.wake).future.result();"
+        "print(flush=True); time.sleep(600)"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script, scratch], stdout=subprocess.PIPE
+    ) as parent:
+        parent.stdout.readline()
+        children = psutil.Process(parent.pid).children()
+        parent.kill()
+    _, alive = psutil.wait_procs(children, timeout=5)
+    assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+    assert not scratch.exists()
+
+
+def test_shared_data_opens_as_it_was(tmp_path):
+    frame = mixed_table(missing=0.2).assign(
+        day=pd.date_range("2024-01-01", periods=300), code=[f"k{n}" for n in range(300)]
+    )
+    data = wb.load(frame)
+    shared = SharedData.of(data, tmp_path)
+    changed = data.with_kind("b", "nominal")
+    again = SharedData.of(changed, tmp_path, shared)
+    pd.testing.assert_frame_equal(shared.open().frame, data.frame)
+    pd.testing.assert_frame_equal(again.open().frame, changed.frame)
+    assert (again.text("day", 1), again.text("code", 2)) == ("2024-01-02", "k2")

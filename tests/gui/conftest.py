@@ -1,0 +1,25 @@
+import pytest
+from PySide6.QtCore import QSettings
+
+from tests.gui.analyst import Analyst
+from workbench.gui.window import MainWindow
+
+
+@pytest.fixture
+def start(qtbot, tmp_path, monkeypatch):
+    """Opens the window, and gives the analyst who sits in front of it."""
+
+    def start():
+        window = MainWindow(QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat))
+        qtbot.addWidget(window)
+        window.resize(1366, 768)
+        with qtbot.waitExposed(window):
+            window.show()
+        return Analyst(window, qtbot, monkeypatch)
+
+    return start
+
+
+@pytest.fixture
+def analyst(start):
+    return start()

@@ -1,0 +1,117 @@
+"""The shared kernels, against brute force."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import workbench as wb
+from tests.support import mixed_table
+from workbench.api import trees
+from workbench.engine.problem import labelled_examples
+
+
+def examples_of(frame):
+    data = wb.load(frame, target="y")
+    inputs = [data.column(name) for name in data.names_with("input")]
+    return labelled_examples(data, inputs, data.column("y"))[0]
+
+
+def root_candidates(data, rule):
+    found = []
+
+    def choose(level):
+        found.append(trees.Candidates.search(level, rule))
+        return found[0].splits(np.array([trees.NO_SPLIT]))
+
+    trees.grow(data, choose, undecided="blend")
+    return found[0]
+
+
+def impurity(y, criterion):
+    if criterion == "squared-error":
+        return y.var()
+    shares = np.unique(y, return_counts=True)[1] / len(y)
+    return 1 - shares @ shares if criterion == "gini" else -shares @ np.log2(shares)
+
+
+def gain_of(y, left, criterion):
+    share = left.mean()
+    if criterion == "twoing":
+        distance = sum(abs((y[left] == k).mean() - (y[~left] == k).mean()) for k in set(y))
+        return share * (1 - share) / 4 * distance**2
+    after = share * impurity(y[left], criterion) + (1 - share) * impurity(y[~left], criterion)
+    return impurity(y, criterion) - after
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "twoing", "squared-error"])
+@given(
+    seed=st.integers(0, 1000), missing=st.sampled_from([0, 0.2]), classes=st.sampled_from([2, 4])
+)
+def test_each_column_gets_its_best_split(criterion, seed, missing, classes):
+    data = examples_of(mixed_table(40, seed, missing, classes * (criterion != "squared-error")))
+    found = root_candidates(data, trees.SplitRule(criterion, subsets=True)).gain[0]
+    for column, cells, gain in zip(data.inputs, data.by_column, found, strict=True):
+        x, y = cells[~np.isnan(cells)], data.y[~np.isnan(cells)]
+        values = np.unique(x)
+        sides = [x <= value for value in values[:-1]]
+        if column.is_nominal:
+            subsets = (c for size in range(1, len(values)) for c in combinations(values, size))
+            sides = [np.isin(x, subset) for subset in subsets]
+        best = max(gain_of(y, left, criterion) for left in sides)
+        assert gain == pytest.approx(best * len(y) / len(data), abs=1e-9)
+
+
+@pytest.mark.parametrize("offset", [0, 1e9, -1e15])
+def test_columns_sort_exactly_however_close_their_values(offset):
+    x = offset + np.random.default_rng(0).integers(-900, 900, 3_000) * np.spacing(offset or 1)
+    keys = trees.SortedColumns.of(examples_of(pd.DataFrame({"x": x, "y": x}))).keys[0]
+    ordered = x[keys & np.uint64(2**32 - 1)]
+    assert np.array_equal(ordered, np.sort(x))
+    assert np.array_equal(np.diff(keys >> np.uint64(32)) > 0, np.diff(ordered) > 0)
+
+
+@pytest.mark.parametrize("technique", ["c45", "cart", "id3"])
+def test_the_rows_at_a_node_are_those_it_was_grown_from(technique):
+    frame = mixed_table(missing=0.15)
+    model = wb.fit(technique, frame)
+    tree, data = model.model.tree, model.prepared(examples_of(frame))
+    for node in range(len(tree)):
+        rows, weights = trees.rows_at(tree, data, node)
+        assert np.bincount(data.y[rows], weights, 3) == pytest.approx(tree.totals[node])
+
+
+@pytest.mark.parametrize("technique", ["c45", "cart", "id3"])
+def test_each_complete_row_matches_the_one_rule_that_predicts_it(technique):
+    frame = mixed_table()
+    model = wb.fit(technique, frame)
+    rules, _ = model.model.tree.rules()
+    data = model.prepared(examples_of(frame))
+    covered = np.array([rules.covers(rule, data) for rule in range(len(rules))])
+    assert (covered.sum(axis=0) == 1).all()
+    assert covered.sum(axis=1).tolist() == rules.coverage.tolist()
+    assert [rules.outcome_label(rule) for rule in covered.argmax(axis=0)] == list(
+        model.predict(frame)
+    )
+
+
+def test_the_tree_does_not_depend_on_the_number_of_threads():
+    data = examples_of(mixed_table(30_000, missing=0.05))
+
+    def choose(level):
+        candidates = trees.Candidates.search(level, trees.SplitRule("gini", 20, subsets=True))
+        return candidates.splits(candidates.best())
+
+    one, three = (trees.grow(data, choose, undecided="blend", threads=n) for n in (1, 3))
+    assert len(one) > 500
+    assert np.array_equal(one.totals, three.totals)
+
+
+def test_a_tree_can_be_deeper_than_the_recursion_limit():
+    frame = pd.DataFrame({"x": np.arange(1_500) / 7, "y": ["a", "b"] * 750})
+    model = wb.fit("cart", frame, prune="none")
+    assert model.summary["depth"] > 1_000
+    assert model.predict(frame).tolist() == frame.y.tolist()
