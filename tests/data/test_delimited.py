@@ -28,11 +28,11 @@ CLEAN = "town,price,day\nKöln,1234.5,2024-01-31\nMünchen,-2.25,2024-02-01\nKö
         CLEAN.replace("\n", "\r").encode(),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(",", "|").encode(),
-        CLEAN.encode("cp1252"),
         CLEAN.replace(",", ", ").encode(),
         CLEAN.replace("\n", ",\n").encode(),
         f"Sales report,,\n,,\n{CLEAN},,\n\n".encode(),
-        f"Sales report\n\n{CLEAN}".encode(),
+        f"Sales report\n\n{CLEAN}Total,1232.25,\n".encode(),
+        CLEAN.replace("1234", "１２３４").encode(),
         "sep=;\ntown;price;day\nKöln;1.234,5;31.01.2024\nMünchen;-2,25;1.2.2024\n"
         "Köln;NA;15.03.2024".encode(),
         'town,price,day\n"Köln","$1,234.50",1/31/24\nMünchen,(2.25),2/1/24\nKöln,-,3/15/24'.encode(),
@@ -42,6 +42,17 @@ CLEAN = "town,price,day\nKöln,1234.5,2024-01-31\nMünchen,-2.25,2024-02-01\nKö
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(read, content):
     pd.testing.assert_frame_equal(read(content).frame, read(CLEAN).frame)
+
+
+def test_a_row_of_units_is_left_out_with_a_note(read):
+    data = read("part,mass,length\n,kg,[m]\na,1,2\nb,3,4\n")
+    assert data.frame.mass.tolist() == [1, 3] and "units" in data.notes[0].text
+    assert len(read("part,mass,length\nc,NA,NA\na,1,2\nb,3,4\n")) == 3
+
+
+def test_western_windows_text(read):
+    text = "Größe;Betrag €\nKöln;1\nMünchen;2\nDüsseldorf;3\n"
+    pd.testing.assert_frame_equal(read(text, "cp1252").frame, read(text).frame)
 
 
 def test_decimal_commas(read):

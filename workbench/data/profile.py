@@ -9,11 +9,12 @@ from workbench.data.examples import encode
 from workbench.data.records import Record
 
 _BARS = 12
+_ROWS_IN_HISTOGRAM = 100_000
 _MOST_COLOURED_CLASSES = 10
 
 
 class Profile(Record):
-    """``bars[bar, class]`` counts the rows of a small histogram, by the target's classes."""
+    """``bars[bar, class]`` is a small histogram by the target's classes; of a sample, if large."""
 
     missing: int
     summary: str
@@ -29,6 +30,7 @@ def profile_columns(data: Dataset) -> dict[str, Profile]:
             n_classes = len(target.categories) + 1
             classes = target.codes.to_numpy().astype(np.int64) % n_classes
 
+    step = len(data) // _ROWS_IN_HISTOGRAM | 1  # odd, as alternating rows are common
     profiles = {}
     for name, kind in data.kinds.items():
         missing = len(data) - int(data.frame[name].count())
@@ -38,9 +40,10 @@ def profile_columns(data: Dataset) -> dict[str, Profile]:
             continue
         column = data.column(name)
         cells = encode(data.frame, [column]).by_column[0]
-        known = ~np.isnan(cells)
-        bar, n_bars, summary = _bars(cells[known], column)
-        counts = np.bincount(bar * n_classes + classes[known], minlength=n_bars * n_classes)
+        summary = _summary(cells, column)
+        known = ~np.isnan(cells[::step])
+        bar, n_bars = _bars(cells[::step][known], column)
+        counts = np.bincount(bar * n_classes + classes[::step][known], minlength=n_bars * n_classes)
         bars = counts.reshape(n_bars, n_classes).astype(np.float64)
         if n_bars > _BARS:
             bars = bars[np.argsort(-bars.sum(axis=1), kind="stable")[:_BARS]]
@@ -48,17 +51,20 @@ def profile_columns(data: Dataset) -> dict[str, Profile]:
     return profiles
 
 
-def _bars(cells: Floats, column: Column) -> tuple[Ints, int, str]:
+def _summary(cells: Floats, column: Column) -> str:
     if column.is_nominal:
-        return cells.astype(np.int64), len(column.values), counted(len(column.values), "value")
-    if len(cells) == 0:
-        return cells.astype(np.int64), 0, "empty"
-    low, high = float(cells.min()), float(cells.max())
+        return counted(len(column.values), "value")
+    low, high = np.fmin.reduce(cells), np.fmax.reduce(cells)
     show = column.format if column.kind == "date" else lambda value: format_number(value, 4)
+    return "empty" if np.isnan(low) else f"{show(low)} to {show(high)}"
+
+
+def _bars(cells: Floats, column: Column) -> tuple[Ints, int]:
+    """The bar of each cell, and the number of bars."""
+    if column.is_nominal or len(cells) == 0:
+        return cells.astype(np.int64), len(column.values)
+    low, high = float(cells.min()), float(cells.max())
     half_span = high / 2 - low / 2  # halved, so that extreme values cannot overflow
     shares = (cells / 2 - low / 2) / (half_span or 1.0)
-    n_bars = _BARS
-    if high - low < _BARS and not np.any(cells % 1):
-        n_bars = int(high - low) + 1
-    bar = np.minimum((shares * n_bars).astype(np.int64), n_bars - 1)
-    return bar, n_bars, f"{show(low)} to {show(high)}"
+    n_bars = int(high - low) + 1 if high - low < _BARS and not np.any(cells % 1) else _BARS
+    return np.minimum((shares * n_bars).astype(np.int64), n_bars - 1), n_bars

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.data.arrays import Array, Floats
-from workbench.data.cells.spelling import Readings, matches, to_floats
+from workbench.data.cells.spelling import Readings, matches, to_floats, with_plain_digits
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH_NAME = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -30,7 +30,7 @@ _FIRST_SHORT_YEAR = 1930  # as in spreadsheets
 
 def read_dates(texts: pa.Array) -> Readings:
     """Read texts day first and month first, as seconds since 1970 (UTC where a zone is given)."""
-    texts = pc.utf8_lower(texts)
+    texts = pc.utf8_lower(with_plain_digits(texts))
     day_first, month_first = np.full((2, len(texts)), np.nan)
     for layout in _LAYOUTS:
         unread = np.flatnonzero(np.isnan(day_first) & np.isnan(month_first))

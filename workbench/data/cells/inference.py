@@ -132,7 +132,8 @@ def _draft(name: str, cells: pa.ChunkedArray, kind: Kind | None) -> _Draft:
     trimmed = pc.dictionary_encode(pc.utf8_trim_whitespace(encoded.dictionary))
     texts = trimmed.dictionary
     codes = np.asarray(trimmed.indices)[np.asarray(encoded.indices)]
-    counts = np.bincount(codes, minlength=len(texts)) * ~matches(texts, _ALWAYS_MISSING) * 1.0
+    counts = np.bincount(codes, minlength=len(texts)).astype(np.float64)
+    counts[matches(texts, _ALWAYS_MISSING)] = 0
     draft = _Draft(texts, codes, counts, kind or "nominal")
     if kind in ("nominal", "text"):
         return draft

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.data.arrays import Bools, Floats
-from workbench.data.cells.spelling import Readings, matches, to_floats
+from workbench.data.cells.spelling import Readings, matches, to_floats, with_plain_digits
 
 # A float64 holds every whole number of up to 15 digits; a longer one is a code.
 _CODE = r"[+-]?0\d+|\d{16,}"
@@ -28,6 +28,7 @@ def looks_like_code(texts: pa.Array) -> Bools:
 
 def read_numbers(texts: pa.Array) -> Readings:
     """Read texts with a decimal point and with a decimal comma. 12% is 0.12."""
+    texts = with_plain_digits(texts)
     divisor = np.where(matches(texts, r".*%\)?"), 100.0, 1.0)
     for pattern, replacement in _REWRITES:
         texts = pc.replace_substring_regex(texts, pattern, replacement)

@@ -36,6 +36,12 @@ def matches(texts: pa.Array, pattern: str) -> Bools:
     return np.asarray(pc.fill_null(found, False))
 
 
+def with_plain_digits(texts: pa.Array) -> pa.Array:
+    """East Asian keyboards type full-width digits and signs."""
+    is_wide = matches(texts, ".*[０-９].*")
+    return pc.if_else(is_wide, pc.utf8_normalize(texts, "NFKC"), texts) if is_wide.any() else texts
+
+
 def to_floats(texts: pa.Array, valid: Bools) -> Floats:
     """The valid texts as numbers, and NaN for the rest."""
     kept = pc.if_else(pa.array(valid), texts, pa.scalar(None, texts.type))

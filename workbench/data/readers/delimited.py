@@ -19,6 +19,7 @@ from workbench.data.arrays import Bools
 from workbench.data.cells.dates import read_dates
 from workbench.data.cells.numbers import read_numbers
 from workbench.data.columns import Note, counted
+from workbench.data.readers.margins import without_margins
 from workbench.data.readers.table import RawTable, ReadOptions, distinct_names
 from workbench.data.readers.text import read_utf8
 from workbench.errors import WorkbenchError
@@ -52,7 +53,9 @@ def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     if has_header and first is head[-1]:
         raise WorkbenchError("The file has a header but no rows.")
     skipped_lines = first.last_number if has_header else first.number - 1
-    table = _read_body(content, delimiter, skipped_lines, len(first.cells))
+    table, left_out = without_margins(
+        _read_body(content, delimiter, skipped_lines, len(first.cells))
+    )
 
     titles = first.cells if has_header else [""] * len(first.cells)
     kept = [
@@ -67,7 +70,7 @@ def read_delimited(path: Path, options: ReadOptions) -> RawTable:
         notes.append(Note(f"Skipped {counted(above, 'line')} of text above the table."))
     return RawTable(
         {name: table.column(position) for name, position in zip(names, kept, strict=True)},
-        notes,
+        notes + left_out,
         {"encoding": encoding, "delimiter": delimiter},
         usual_decimal="." if delimiter == "," else None,
     )
@@ -191,13 +194,18 @@ def _read_regular(
         )
     except (pa.ArrowInvalid, ValueError):
         return None
+    longest = max(pc.max(pc.binary_length(cells)).as_py() or 0 for cells in table.columns)
+    if longest > MOST_CELL_CHARACTERS:
+        return None
     # Arrow lets an unclosed quote swallow the rows after it.
-    if quoted and (
-        content.count(b'"') % 2
-        or any(pc.any(pc.match_substring_regex(c, "[\r\n]")).as_py() for c in table.columns)
-    ):
+    if quoted and (content.count(b'"') % 2 or any(map(_has_line_break, table.columns))):
         return None
     return table
+
+
+def _has_line_break(cells: pa.ChunkedArray) -> bool:
+    texts = (bytes(chunk.buffers()[2] or b"") for chunk in cells.chunks)
+    return any(b"\n" in text or b"\r" in text for text in texts)
 
 
 def _read_irregular(content: bytes, delimiter: str, skipped_lines: int, width: int) -> pa.Table:

@@ -14,7 +14,8 @@ from workbench.gui.widgets.tables import ROOT, Index, Role
 
 _RIGHT, _WRONG = "#009e73", "#d55e00"
 _MOST_ROWS_SHOWN = 12
-_WIDEST_NAME = 96
+_WIDEST_NAME = 124
+_USUAL_ROOM = 190
 
 
 class _MatrixModel(QAbstractTableModel):
@@ -25,6 +26,7 @@ class _MatrixModel(QAbstractTableModel):
         self.counts = evaluation.matrix_with_totals
         self.labels = [*evaluation.target.labels, "Total"]
         self.n_classes = len(evaluation.matrix)
+        self.is_numbered = False  # where the columns are too narrow for the names
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.counts)
@@ -64,7 +66,12 @@ class _MatrixModel(QAbstractTableModel):
             return theme.swatch(section) if section < self.n_classes else None
         if role == Role.ToolTipRole:
             return tip(self.labels[section])
-        return self.labels[section] if role == Role.DisplayRole else None
+        if role != Role.DisplayRole:
+            return None
+        if not self.is_numbered or section == self.n_classes:
+            return self.labels[section]
+        is_row = orientation == Qt.Orientation.Vertical
+        return f"{section + 1}. {self.labels[section]}" if is_row else f"{section + 1}."
 
 
 class ConfusionMatrix(QTableView):
@@ -76,6 +83,8 @@ class ConfusionMatrix(QTableView):
         super().__init__()
         self.setAccessibleName("Confusion matrix")
         self._model = _MatrixModel(evaluation)
+        widest = max(map(self.fontMetrics().horizontalAdvance, self._model.labels[:-1])) + 14
+        self._model.is_numbered = widest > max(_USUAL_ROOM / len(self._model.labels), 38)
         self.setModel(self._model)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -102,7 +111,7 @@ class ConfusionMatrix(QTableView):
     def _fit(self) -> None:
         size, columns = len(self._model.counts), self.horizontalHeader()
         least = self.fontMetrics().horizontalAdvance(format_count(self._model.counts[-1, -1])) + 14
-        least, room = max(least, 44), self.viewport().width()
+        least, room = max(least, 30), self.viewport().width()
         columns.setDefaultSectionSize(max(least, room // size))
         rows = min(size, _MOST_ROWS_SHOWN) * self.verticalHeader().defaultSectionSize()
         self.setFixedHeight(rows + columns.sizeHint().height() + 2 + 10 * (least * size > room))

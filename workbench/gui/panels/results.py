@@ -14,6 +14,7 @@ from workbench.gui.widgets.basics import clear, column, label, panel, placeholde
 from workbench.gui.widgets.notice import Notice
 
 _EVALUATION_WIDTH = 300
+_WIDTH_PER_CLASS = 38
 
 
 class ResultsPage(QStackedWidget):
@@ -35,7 +36,6 @@ class ResultsPage(QStackedWidget):
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._side.setMinimumWidth(_EVALUATION_WIDTH)
         self._across = _splitter(Qt.Orientation.Horizontal, panel(self._model_box), self._side)
-        self._across.setSizes([1000, _EVALUATION_WIDTH])
         self._down = _splitter(Qt.Orientation.Vertical, self._across, self.rows)
         self._down.setSizes([1000, 170])
         heading = (self.headline, self._about, self._warnings, self.stale)
@@ -70,6 +70,9 @@ class ResultsPage(QStackedWidget):
         self._model_box.addWidget(self.tabs)
         self.tabs.currentChanged.connect(lambda tab: self._side.setHidden(run.tabs[tab].wide))
         self._side.show()
+        extra = _WIDTH_PER_CLASS * max(0, len(run.evaluation.target.values) - 3)
+        width = min(_EVALUATION_WIDTH + extra, max(_EVALUATION_WIDTH, self.width() * 11 // 20))
+        self._across.setSizes([self.width() - width, width])
 
     def _refresh(self) -> None:
         if self._run is None:

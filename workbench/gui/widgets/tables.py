@@ -56,6 +56,10 @@ class FieldModel(QAbstractTableModel):
     def __init__(self, fields: Sequence[Field], items: Ints, highlight: int | None = None) -> None:
         super().__init__()
         self.fields, self.items, self.highlight = fields, items, highlight
+        roles = [Role.DisplayRole, Role.TextAlignmentRole, Role.ToolTipRole]
+        roles += [Role.DecorationRole] * any(field.colour for field in fields)
+        roles += [Role.FontRole, Role.BackgroundRole] * (highlight is not None)
+        self._roles = {int(role) for role in roles}
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.items)
@@ -64,6 +68,8 @@ class FieldModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.fields)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in self._roles:  # Qt asks for seven roles of every cell that it paints
+            return None
         field, item = self.fields[index.column()], int(self.items[index.row()])
         if role == Role.DisplayRole:
             return "?" if (text := field.text(item)) is None else text[:_LONGEST_TEXT]

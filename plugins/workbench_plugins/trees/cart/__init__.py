@@ -24,7 +24,13 @@ class CartParams(api.Params):
         title="1-SE rule",
         when={"prune": ["cv", "test-set"]},
     )
-    min_leaf: int = api.param(1, "The fewest rows in a leaf.", title="Rows per leaf", low=1)
+    min_leaf: int | None = api.param(
+        None,
+        "The fewest rows in a leaf. By default 1 for classes, and 5 for a numeric target.",
+        title="Rows per leaf",
+        none="Automatic",
+        low=1,
+    )
     min_split: int = api.param(
         2,
         "The fewest rows in a node that may be split.",

@@ -17,12 +17,17 @@ _ROWS_WORTH_THREADS = 2_000
 def fit(data: api.Examples, params: CartParams, context: api.Context) -> CartModel:
     if params.prune == "none" or len(data) < 2:
         tree = _grow(data, params, params.surrogates, None, context.threads, context.progress)
-        return CartModel(tree, params.criterion, params.min_leaf, None)
+        return CartModel(tree, params.criterion, _min_leaf(data, params), None)
     estimate = _cross_validate if params.prune == "cv" else _hold_out
     sequence, losses, weight = estimate(data, params, context)
     curve = _curve(sequence, losses, weight, params.one_se)
     tree = sequence.subtree(curve.alphas[curve.chosen])
-    return CartModel(tree, params.criterion, params.min_leaf, curve)
+    return CartModel(tree, params.criterion, _min_leaf(data, params), curve)
+
+
+def _min_leaf(data: api.Examples, params: CartParams) -> int:
+    # Squared error favours cutting off single outliers, whose means then predict badly.
+    return params.min_leaf or (1 if data.n_classes else 5)
 
 
 def _rule(data: api.Examples, criterion: str, min_leaf: int) -> trees.SplitRule:
@@ -39,7 +44,7 @@ def _grow(
     threads: int,
     progress: Callable[[float], None] | None = None,
 ) -> api.Tree:
-    rule = _rule(data, params.criterion, params.min_leaf)
+    rule = _rule(data, params.criterion, _min_leaf(data, params))
 
     def choose(level: trees.Level) -> trees.Splits:
         candidates = trees.Candidates.search(level, rule)
@@ -50,7 +55,7 @@ def _grow(
         choose,
         undecided="largest",
         strict=True,
-        min_split=max(params.min_split, 2 * params.min_leaf),
+        min_split=max(params.min_split, 2 * rule.min_leaf),
         max_depth=params.max_depth,
         columns=columns,
         threads=threads,

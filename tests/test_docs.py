@@ -1,0 +1,30 @@
+"""The manual's Python examples run."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import workbench as wb
+from tests.support import mixed_table
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def examples(page):
+    return re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_api_example():
+    names = {}
+    exec("\n".join(examples("scripting.md")), names)
+    assert names["result"].metrics["recall"] > 0.5
+
+
+def test_the_minimal_plugin(plugin_folder):
+    source = examples("plugins.md")[0]
+    (plugin_folder / "prior.py").write_text(source)
+    assert len(source.splitlines()) <= 20
+    assert wb.evaluate("prior", mixed_table(), smoothing=2).metrics["accuracy"] == pytest.approx(
+        1 / 3
+    )
