@@ -67,13 +67,13 @@ def mixed_table(rows=300, seed=0, missing=0.0, classes=3):
 
 def view_of(technique, data, title, request=None, **params):
     """What one of a technique's renderers shows after fitting ``data``."""
-    from workbench.api import Request
+    from workbench.api import Baskets, Request
     from workbench.engine.registry import Registry
     from workbench.engine.runs import Run
     from workbench.engine.showing import ShownModel
 
-    run = Run(Registry()[technique], params, wb.load(data))
-    shown = ShownModel.of(run.technique, run.model, run.problem.examples)
+    run = Run(Registry()[technique], params, data if isinstance(data, Baskets) else wb.load(data))
+    shown = ShownModel(run.technique, run.model, run.problem)
     titles = [renderer.title for renderer in shown.renderers]
     return shown.render(titles.index(title), request or Request())
 

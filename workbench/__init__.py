@@ -11,15 +11,16 @@ from workbench.errors import WorkbenchError
 if TYPE_CHECKING:
     from workbench.data.dataset import Dataset
     from workbench.data.loading import load
-    from workbench.engine.library import evaluate, fit, techniques
+    from workbench.engine.library import evaluate, fit, load_baskets, techniques
 
-__all__ = ["Dataset", "WorkbenchError", "evaluate", "fit", "load", "techniques"]
+__all__ = ["Dataset", "WorkbenchError", "evaluate", "fit", "load", "load_baskets", "techniques"]
 
 _HOMES = {
     "Dataset": "data.dataset",
     "load": "data.loading",
     "evaluate": "engine.library",
     "fit": "engine.library",
+    "load_baskets": "engine.library",
     "techniques": "engine.library",
 }
 

@@ -1,4 +1,4 @@
-"""Scores on the fixed folds of ../shared/reference: python -m tests.benchmarks.accuracy ID [JSON]"""
+"""Scores on the reference tables' fixed folds: python -m tests.benchmarks.accuracy ID [JSON]"""
 
 import json
 import sys

@@ -61,7 +61,7 @@ def main(folder):
     frames("Scroll the table", table.viewport(), jumps)
     session.choose(validation=Validation("training"))
     timed("C4.5, 1,000,000 rows, training set", session.run, session)
-    canvas = window.results.tabs.contents[0].canvas
+    canvas = window.results.tabs.pages[0].widget.canvas
     timed(f"Unfold all {len(canvas.tree):,} nodes", canvas.unfold_all)
     frames("Zoom from the whole tree to single nodes", canvas, [lambda: canvas.zoom(1.2)] * 60)
     window.close()

@@ -54,7 +54,7 @@ def test_a_taken_id_or_another_api_version_disables_a_plugin(plugin_folder):
     ("body", "message"),
     [
         ("1 / 0", "Faulty failed with ZeroDivisionError"),
-        ("return 3", "returned int, not a Model"),
+        ("return 3", "returned int, not an api.Model"),
         ("return Prior(np.ones(7))", "predicted the shape"),
         ("return Prior(np.ones(3))", "do not sum to 1"),
         ("return Prior(np.full(3, np.nan))", "NaN"),

@@ -45,7 +45,7 @@ def test_plugins_that_raise_exit_or_hang_are_disabled(worker, run, plugin_folder
     disabled = worker.submit(tasks.catalogue).future.result(PATIENCE).disabled
     assert set(disabled) == {"raises.py", "exits.py", "hangs.py"}
     assert "exit code 7" in disabled["exits.py"] and "within 3 seconds" in disabled["hangs.py"]
-    assert run("works").future.result(PATIENCE).evaluation.matrix.sum() == 300
+    assert run("works").future.result(PATIENCE).report.matrix.sum() == 300
 
 
 def test_a_failing_run_fails_alone(run, plugin_folder):

@@ -3,8 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel
 
-from workbench.gui.views.base import ViewWidget
-
 PATIENCE = 180_000
 
 
@@ -75,10 +73,11 @@ class Analyst:
         """Go to a tab of the result, and give its widget once it is drawn."""
         tabs = self.window.results.tabs
         index = [tabs.tabText(tab) for tab in range(tabs.count())].index(title)
+        page = tabs.pages[index]
         if index != tabs.currentIndex():
             self.click(tabs.tabBar(), tabs.tabBar().tabRect(index).center())
-        self.wait(lambda: isinstance(tabs.contents.get(index), ViewWidget))
-        return tabs.contents[index]
+        self.wait(lambda: page.widget is not None and page.shown is page.wanted)
+        return page.widget
 
     def click_cell(self, table, row, column=0):
         self.click(table.viewport(), table.visualRect(table.model().index(row, column)).center())
@@ -89,6 +88,7 @@ class Analyst:
         return rows.table.source.items.tolist()
 
     def sees(self, text):
+        self.qtbot.wait(1)  # new widgets appear on the next turn of the event loop
         return any(
             text in own.text() for own in self.window.findChildren(QLabel) if own.isVisible()
         )

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtGui import QFontDatabase
 
 from workbench.api import ChartView, Line
-from workbench.gui.views.chart import ChartWidget
+from workbench.gui.views.chart.widget import ChartWidget
 
 
 def test_labels_are_drawn_as_typed_in_any_script(qtbot):
@@ -16,4 +16,4 @@ def test_labels_are_drawn_as_typed_in_any_script(qtbot):
     qtbot.addWidget(chart)
     with warnings.catch_warnings(action="error"):  # matplotlib warns of each missing glyph
         assert chart.picture("png").startswith(b"\x89PNG")
-    assert chart.figure.axes[0].get_legend().get_texts()[0].get_text() == line.label
+    assert chart.figure.legends[0].get_texts()[0].get_text() == line.label

@@ -93,7 +93,7 @@ def test_runs_are_kept_and_marked_stale(analyst, table):
     analyst.settle()
     assert analyst.session.shown.summary == wb.fit("c45", table, min_leaf=20).summary
     analyst.pick_card(analyst.window.history.list, first)
-    assert analyst.window.results.headline.text() == first.evaluation.headline
+    assert analyst.window.results.headline.text() == first.report.headline
 
 
 def test_a_numeric_target_gets_a_regression_tree_and_its_pruning_curve(analyst, table):
@@ -115,7 +115,7 @@ def test_other_ways_to_test(analyst, table, tmp_path):
     for method, rows in (("Percentage split", 102), ("Training set (optimistic)", 300)):
         analyst.choose(form.method, method)
         analyst.run()
-        assert analyst.session.shown.evaluation.matrix.sum() == rows
+        assert analyst.session.shown.report.matrix.sum() == rows
     assert analyst.sees("these figures are optimistic")
     analyst.choose(form.method, "Separate test file")
     analyst.will_pick(tmp_path / "test.csv")

@@ -1,31 +1,40 @@
 """Everything that a plugin may import.
 
-The names here are light. The building blocks ``api.trees``, ``api.rules``, ``api.preparation``
-and ``api.kernels`` load on first use, because some of them compile code.
+The names here are light. Modules of building blocks, such as ``api.trees``, load on first use,
+because some of them compile code.
 """
 
 import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from workbench.api.charts import Bars, ChartView, Graph, Guide, HeatMap, Line, Mark, Scatter
 from workbench.api.context import Context
-from workbench.api.model import Model, TreeModel
+from workbench.api.model import (
+    Advice,
+    AssociationModel,
+    CentresModel,
+    ClusterModel,
+    Model,
+    TreeModel,
+)
 from workbench.api.params import Params, param
 from workbench.api.technique import (
     API_VERSION,
     Capabilities,
     Renderer,
     Request,
+    Selection,
     Task,
     Technique,
     hook,
 )
 from workbench.api.tree_renderers import RULES_RENDERER, TREE_RENDERER
 from workbench.api.views import (
-    ChartView,
-    Guide,
-    Line,
+    Pick,
     RulesView,
+    Slider,
+    StackView,
     TableColumn,
     TableView,
     TextView,
@@ -33,7 +42,8 @@ from workbench.api.views import (
     View,
 )
 from workbench.data.arrays import Array, Bools, Floats, Ints
-from workbench.data.columns import Column, counted, format_count, format_number
+from workbench.data.baskets import Baskets
+from workbench.data.columns import Column, counted, format_count, format_number, format_share
 from workbench.data.examples import Examples
 from workbench.data.records import Record
 from workbench.errors import WorkbenchError
@@ -42,31 +52,45 @@ from workbench.learning.threads import map_threads
 from workbench.learning.trees.structure import Tree
 
 if TYPE_CHECKING:
-    from workbench.api import kernels, preparation, rules, trees
+    from workbench.api import clusters, kernels, preparation, rules, trees
 
-_LAZY = ("kernels", "preparation", "rules", "trees")
+_LAZY = ("clusters", "genetic", "kernels", "preparation", "rules", "trees")
 
 __all__ = [
     "API_VERSION",
     "RULES_RENDERER",
     "TREE_RENDERER",
+    "Advice",
     "Array",
+    "AssociationModel",
+    "Bars",
+    "Baskets",
     "Bools",
     "Capabilities",
+    "CentresModel",
     "ChartView",
+    "ClusterModel",
     "Column",
     "Context",
     "Examples",
     "Floats",
+    "Graph",
     "Guide",
+    "HeatMap",
     "Ints",
     "Line",
+    "Mark",
     "Model",
     "Params",
+    "Pick",
     "Record",
     "Renderer",
     "Request",
     "RulesView",
+    "Scatter",
+    "Selection",
+    "Slider",
+    "StackView",
     "TableColumn",
     "TableView",
     "Task",
@@ -77,9 +101,11 @@ __all__ = [
     "TreeView",
     "View",
     "WorkbenchError",
+    "clusters",
     "counted",
     "format_count",
     "format_number",
+    "format_share",
     "hook",
     "kernels",
     "map_threads",

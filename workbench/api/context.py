@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from workbench.api.views import ChartView
+from workbench.api.charts import ChartView
 from workbench.data.records import Record
 
 

@@ -1,12 +1,22 @@
 """What a technique's ``fit`` returns."""
 
+from dataclasses import field
 from typing import Any
 
 from workbench.data.arrays import Array, Floats, Ints
 from workbench.data.examples import Examples
 from workbench.data.records import Record
+from workbench.learning.preparation import Impute, Indicators, Scale
 from workbench.learning.totals import first_largest
 from workbench.learning.trees.structure import Tree
+
+
+class Advice(Record):
+    """A warning about a model. With ``params``, a button titled ``action`` runs again with them."""
+
+    text: str
+    action: str = ""
+    params: dict[str, Any] = field(default_factory=dict)
 
 
 class Model(Record):
@@ -23,6 +33,46 @@ class Model(Record):
     def summary(self) -> dict[str, Any]:
         """A few plain values that describe the model, such as its size."""
         return {}
+
+    def advice(self) -> list[Advice]:
+        return []
+
+
+class AssociationModel(Model):
+    """Patterns found in baskets. There is nothing to predict, so it words its own result."""
+
+    def headline(self) -> str:
+        """What was found, in one plain sentence."""
+        return "Finished."
+
+    def score(self) -> str:
+        """The same in a few characters, for the list of runs."""
+        return ""
+
+
+class ClusterModel(Model):
+    """``predict`` gives each row's cluster, counting from 0; -1 is for a row in none."""
+
+    def points(self, data: Examples) -> Floats:
+        """The rows in the space where they were clustered, for silhouettes and projections."""
+        data = Impute.fit(data).transform(data)
+        data = Indicators.fit(data).transform(data)
+        return Scale.fit(data).points(data)
+
+
+class CentresModel(ClusterModel):
+    """Each row belongs to the nearest of the ``centres``, which are in scaled units."""
+
+    scale: Scale
+    centres: Floats
+
+    def points(self, data: Examples) -> Floats:
+        return self.scale.points(data)
+
+    def predict(self, data: Examples) -> Array:
+        from workbench.learning.centres import nearest
+
+        return nearest(self.points(data), self.centres)[0]
 
 
 class TreeModel(Model):

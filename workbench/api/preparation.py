@@ -1,5 +1,5 @@
-"""The steps with which the host bins, encodes and imputes."""
+"""The steps with which the host bins, encodes, imputes and scales."""
 
-from workbench.learning.preparation import Bins, Impute, Indicators, Step
+from workbench.learning.preparation import Bins, Impute, Indicators, Scale, Step
 
-__all__ = ["Bins", "Impute", "Indicators", "Step"]
+__all__ = ["Bins", "Impute", "Indicators", "Scale", "Step"]

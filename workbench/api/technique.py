@@ -10,12 +10,21 @@ from workbench.api.context import Context
 from workbench.api.model import Model
 from workbench.api.params import Params
 from workbench.api.views import View
+from workbench.data.arrays import Ints
 from workbench.data.records import Record
 
 API_VERSION = 1
 PROJECT_NAME = "workbench"
 
-Task: TypeAlias = Literal["classification", "regression"]
+Task: TypeAlias = Literal["classification", "regression", "clustering", "association"]
+Goal: TypeAlias = Literal["predict", "cluster", "associate"]
+
+GOALS: dict[str, Goal] = {
+    "classification": "predict",
+    "regression": "predict",
+    "clustering": "cluster",
+    "association": "associate",
+}
 
 hook = pluggy.HookimplMarker(PROJECT_NAME)
 
@@ -35,9 +44,20 @@ class Capabilities(Record):
 
 
 class Request(Record):
-    """What a view is wanted for: ``node`` is the selected tree node."""
+    """What a view is wanted for: the selected tree ``node``, and the values of its controls."""
 
     node: int = 0
+    options: dict[str, int] = field(default_factory=dict)
+
+    def option(self, name: str, default: int) -> int:
+        return self.options.get(name, default)
+
+
+class Selection(Record):
+    """The positions of the rows or baskets behind an item of a view, and what the item is."""
+
+    rows: Ints
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,6 +66,7 @@ class Renderer:
 
     With ``follows_node``, it is called again when another node is selected. A ``wide`` view
     takes the evaluation's place too. ``applies`` can hide the tab for some models.
+    ``select(model, data, item)`` says what lies behind a clicked item of a table or chart.
     """
 
     title: str
@@ -53,6 +74,7 @@ class Renderer:
     _: KW_ONLY
     follows_node: bool = False
     wide: bool = False
+    select: Callable[[Any, Any, int], Selection] | None = None
     applies: Callable[[Any], bool] = lambda model: True
 
 
@@ -61,6 +83,7 @@ class Technique:
     """A technique, as a plugin's ``workbench_techniques`` hook declares it.
 
     Keep the declaring module light, and import heavy ones inside ``fit`` and the renderers.
+    Their ``data`` is ``Baskets`` for association, and otherwise ``Examples``.
     """
 
     id: str

@@ -1,12 +1,12 @@
 """What renderers return. Views hold only data; the host has one widget for each kind."""
 
-from dataclasses import field
+from dataclasses import field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from workbench.data.arrays import Array, Ints
+from workbench.data.arrays import Array, Bools, Floats, Ints
 from workbench.data.columns import format_count, format_number, format_share
 from workbench.data.examples import Examples
 from workbench.data.records import Record
@@ -14,14 +14,52 @@ from workbench.learning.rules import RuleSet
 from workbench.learning.trees.structure import Tree
 
 
+class Pick(Record):
+    """A drop-down list. The position of the chosen label comes back as the option ``name``."""
+
+    name: str
+    title: str
+    labels: list[str]
+    value: int
+
+
+class Slider(Record):
+    """A whole number from ``low`` to ``high``, which comes back as the option ``name``."""
+
+    name: str
+    title: str
+    low: int
+    high: int
+    value: int
+
+
+Control = Pick | Slider
+
+
+class Region(Record):
+    """A rectangle that was dragged on a chart."""
+
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+    def holds(self, x: Array, y: Array) -> Bools:
+        return (self.x[0] <= x) & (x <= self.x[1]) & (self.y[0] <= y) & (y <= self.y[1])
+
+
 class View(Record):
-    """``caption`` is plain text, shown above the view."""
+    """``caption`` is plain text, shown above the view. Changing one of the ``controls`` calls the
+    renderer again."""
 
     caption: str = field(default="", kw_only=True)
+    controls: list[Control] = field(default_factory=list, kw_only=True)
 
-    def rows(self, data: Examples, item: int) -> Ints:
+    def rows(self, data: Any, item: Any) -> Ints:
         """The positions in ``data`` of the rows behind a node, rule or other item."""
         raise NotImplementedError
+
+    def for_display(self) -> "View":
+        """The view as it is sent to the window, without detail that no screen could show."""
+        return self
 
 
 class TextView(View):
@@ -41,12 +79,16 @@ class TreeView(View):
 
 
 class TableColumn(Record):
-    """Texts, or numbers shown in a ``format``. NaN is shown as an empty cell."""
+    """Texts, or numbers shown in a ``format``. NaN is shown as an empty cell.
+
+    Texts in the format "figure" line up like numbers. ``shades`` from -1 to 1 tint the cells.
+    """
 
     name: str
     values: list[str] | Array
-    format: Literal["number", "count", "percent"] = "number"
+    format: Literal["number", "count", "percent", "figure"] = "number"
     help: str = ""
+    shades: Floats | None = None
 
     def text(self, row: int) -> str:
         value = self.values[row]
@@ -74,10 +116,14 @@ class TableColumn(Record):
 
 
 class TableView(View):
-    """A sortable table, with one row emphasised if ``highlight`` names it."""
+    """A sortable table, with one row emphasised if ``highlight`` names it.
+
+    A click on a row selects its number among the ``items``, for the renderer's ``select``.
+    """
 
     columns: list[TableColumn]
     highlight: int | None = None
+    items: Ints | None = None
 
 
 class RulesView(View):
@@ -101,25 +147,13 @@ class RulesView(View):
         return np.flatnonzero(covered)
 
 
-class Line(Record):
-    """A line through points, with a band of ± ``spread`` around it."""
+class StackView(View):
+    """Several views, one above another. Selections come from the first."""
 
-    label: str
-    x: Array
-    y: Array
-    spread: Array | None = None
+    views: list[View]
 
+    def rows(self, data: Any, item: int | Region) -> Ints:
+        return self.views[0].rows(data, item)
 
-class Guide(Record):
-    """A dashed vertical line that marks a position, such as the chosen value."""
-
-    label: str
-    x: float
-
-
-class ChartView(View):
-    marks: list[Line | Guide]
-    x_label: str = ""
-    y_label: str = ""
-    log_x: bool = False
-    percent_y: bool = False
+    def for_display(self) -> "StackView":
+        return replace(self, views=[view.for_display() for view in self.views])

@@ -74,6 +74,15 @@ def fit(
     kinds: Kinds = None,
     roles: Roles = None,
     reading: Reading = None,
+    layout: Annotated[
+        str | None, typer.Option(help="Of baskets: lines, flags, pairs or table.")
+    ] = None,
+    order: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="With pairs: the order.")
+    ] = None,
+    item: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="With pairs: the item.")
+    ] = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:

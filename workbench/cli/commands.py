@@ -10,18 +10,26 @@ import numpy as np
 from workbench.api.technique import Request, Technique
 from workbench.cli import text
 from workbench.data.dataset import Dataset
-from workbench.data.loading import load
+from workbench.data.loading import load_any
 from workbench.data.profile import profile_columns
-from workbench.engine.library import choose_validation
+from workbench.engine.library import choose_layout, choose_validation
 from workbench.engine.runs import Run
 from workbench.engine.showing import ShownModel
 from workbench.engine.worker_process import Host
 from workbench.errors import WorkbenchError
+from workbench.evaluation.clusters import ClusterReport
+from workbench.evaluation.report import Report
 from workbench.evaluation.results import ClassEvaluation, Evaluation
+from workbench.evaluation.validation import Validation
 
 
 def run(host: Host, command: str, options: dict[str, Any]) -> str:
     if "file" in options:
+        if options.get("layout"):
+            options["reading"] = [
+                *(options["reading"] or []),
+                f"baskets={options['layout'] == 'lines'}",
+            ]
         source = [options.pop(name) for name in ("file", "target", "kinds", "roles", "reading")]
         options["data"] = _load(*source)
     return _COMMANDS[command](host, **options)
@@ -35,7 +43,7 @@ def _load(
     reading: list[str] | None,
 ) -> Dataset:
     options = {k: "\t" if v in ("tab", r"\t") else v for k, v in _pairs(reading).items()}
-    return load(file, target, kinds=_pairs(kinds), roles=_pairs(roles), **options)
+    return load_any(file, target, kinds=_pairs(kinds), roles=_pairs(roles), **options)
 
 
 def _pairs(settings: list[str] | None) -> dict[str, Any]:
@@ -112,21 +120,32 @@ def _target_note(data: Dataset) -> list[str]:
 
 
 def _fit(
-    host: Host, data: Dataset, technique: str, settings: list[str] | None, seed: int, as_json: bool
+    host: Host,
+    data: Dataset,
+    technique: str,
+    settings: list[str] | None,
+    layout: str | None,
+    order: str | None,
+    item: str | None,
+    seed: int,
+    as_json: bool,
 ) -> str:
     chosen = host.registry[technique]
-    fitting = Run(chosen, _params(settings, chosen, [chosen]), data, seed)
+    baskets = choose_layout(data, layout or ("pairs" if order or item else None), order, item)
+    fitting = Run(chosen, _params(settings, chosen, [chosen]), data, seed, baskets)
     model = fitting.model
+    report = None if model.target else fitting.report(Validation())
+    advice = [own.text for own in model.advice]
     if as_json:
-        about = {"technique": chosen.id, "target": model.target.name, "params": model.params}
-        return _json(about | {"summary": model.summary, "notes": model.notes})
-    shown = ShownModel.of(chosen, model, fitting.problem.examples)
-    return text.paragraphs(
-        f"{chosen.title} model of {model.target.name}",
-        text.view(shown.render(0, Request())),
-        text.summary(model.summary),
-        "\n".join(_target_note(data) + model.notes),
-    )
+        about = {"technique": chosen.id, "params": model.params, "summary": model.summary}
+        found = _plain(report) if report else {"target": model.target and model.target.name}
+        return _json(about | found | {"advice": advice, "notes": model.notes})
+    shown = text.view(ShownModel(chosen, model, fitting.problem).render(0, Request()))
+    ending = [shown, *(f"Warning: {own}" for own in advice), text.summary(model.summary)]
+    if report is not None:
+        return text.paragraphs(text.report(chosen.title, report), *ending)
+    heading = f"{chosen.title} model of {data.target}"
+    return text.paragraphs(heading, *ending, "\n".join(_target_note(data) + model.notes))
 
 
 def _evaluate(
@@ -147,27 +166,28 @@ def _evaluate(
     results = [
         (
             own,
-            Run(own, _params(settings, own, chosen), data, seed).evaluate(
-                validation, positive, test
-            ),
+            Run(own, _params(settings, own, chosen), data, seed).report(validation, positive, test),
         )
         for own in chosen
     ]
     if as_json:
         return _json([{"technique": own.id} | _plain(result) for own, result in results])
-    reports = [text.evaluation(own.title, result) for own, result in results]
-    return text.paragraphs(*reports, *_target_note(data))
+    reports = [text.report(own.title, result) for own, result in results]
+    is_predicted = any(isinstance(result, Evaluation) for _, result in results)
+    return text.paragraphs(*reports, *_target_note(data) * is_predicted)
 
 
-def _plain(result: Evaluation) -> dict[str, Any]:
+def _plain(result: Report) -> dict[str, Any]:
     plain: dict[str, Any] = {
-        "target": result.target.name,
         "method": result.method,
         "headline": result.headline,
-        "metrics": result.metrics,
         "warnings": result.warnings,
         "notes": result.notes,
     }
+    if isinstance(result, Evaluation | ClusterReport):
+        plain |= {"target": result.target and result.target.name, "metrics": result.metrics}
+    if isinstance(result, ClusterReport):
+        plain |= {"clusters": result.sentences, "importances": result.importances.to_dict()}
     if isinstance(result, ClassEvaluation):
         per_class = result.per_class.replace({np.nan: None})
         plain |= {

@@ -4,10 +4,14 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from workbench.api.views import RulesView, TableView, TextView, TreeView, View
+from workbench.api.views import RulesView, StackView, TableView, TextView, TreeView, View
+from workbench.data.arrays import Floats
 from workbench.data.columns import format_count, format_number
 from workbench.engine.catalogue import TechniqueInfo
 from workbench.engine.parameters import parameters_of
+from workbench.evaluation.clusters import ClusterReport
+from workbench.evaluation.metrics import with_totals
+from workbench.evaluation.report import Report
 from workbench.evaluation.results import ClassEvaluation, Evaluation
 from workbench.learning.trees.structure import Tree
 
@@ -51,6 +55,8 @@ def view(shown: View) -> str:
     match shown:
         case TextView():
             return shown.text
+        case StackView():
+            return paragraphs(*map(view, shown.views))
         case TreeView():
             lines, total = _tree_lines(shown.tree), len(shown.tree) - 1
         case RulesView(rules=rules):
@@ -85,18 +91,27 @@ def _tree_lines(tree: Tree) -> list[str]:
     return lines or [leaf(0)]
 
 
-def evaluation(title: str, result: Evaluation) -> str:
+def report(title: str, result: Report) -> str:
     heading = [f"{title} · {result.method}", result.headline]
-    heading += [f"Warning: {warning}" for warning in result.warnings]
-    metrics = table([[metric.title, metric.text] for metric in result.details.values()])
-    matrix = ""
+    parts = ["\n".join(heading + [f"Warning: {warning}" for warning in result.warnings])]
     if isinstance(result, ClassEvaluation):
-        labels = [*result.target.labels, "Total"]
-        cells = zip(labels, result.matrix_with_totals, strict=True)
-        rows = [[label, *map(format_count, counts)] for label, counts in cells]
-        matrix = table([["Actual \\ predicted", *labels], *rows])
-        counts = ", ".join(
-            f"{k.upper()} {format_count(v)}" for k, v in result.counts._asdict().items()
-        )
-        metrics = f"With “{result.positive}” as the positive class: {counts}\n{metrics}"
-    return paragraphs("\n".join(heading), matrix, metrics, "\n".join(result.notes))
+        labels = result.target.labels
+        counts = (f"{k.upper()} {format_count(v)}" for k, v in result.counts._asdict().items())
+        parts.append(_crosstab("Actual \\ predicted", labels, labels, result.matrix))
+        parts.append(f"With “{result.positive}” as the positive class: {', '.join(counts)}")
+    if isinstance(result, ClusterReport):
+        parts += ["\n".join(result.sentences), view(result.profile_table())]
+        if result.target is not None:
+            clusters = [str(cluster) for cluster in range(len(result.sizes))]
+            parts.append(
+                _crosstab("Class \\ cluster", result.target.labels, clusters, result.crosstab)
+            )
+    if isinstance(result, Evaluation | ClusterReport):
+        parts.append(table([[metric.title, metric.text] for metric in result.details.values()]))
+    return paragraphs(*parts, "\n".join(result.notes))
+
+
+def _crosstab(corner: str, rows: list[str], columns: list[str], counts: Floats) -> str:
+    lines = zip([*rows, "Total"], with_totals(counts), strict=True)
+    body = [[label, *map(format_count, cells)] for label, cells in lines]
+    return table([[corner, *columns, "Total"], *body])

@@ -21,13 +21,15 @@ class Column(Record):
     """A column as a technique sees it.
 
     A nominal column's cells are positions in ``values``; a date's are days since 1970. ``ordered``
-    says that the values have a natural order, as bins do.
+    says that the values have a natural order, as bins do. An indicator is 1 for one value of a
+    nominal column, and 0 for the others.
     """
 
     name: str
     kind: Kind = "numeric"
     values: tuple[Value, ...] = ()
     ordered: bool = False
+    is_indicator: bool = False
 
     @property
     def is_nominal(self) -> bool:

@@ -12,6 +12,7 @@ from workbench.data.arrays import Floats
 from workbench.data.cells.inference import Conventions
 from workbench.data.columns import KINDS, ROLES, Column, Kind, Note, Role
 from workbench.data.kinds import convert, kind_of
+from workbench.data.readers.table import distinct_names
 from workbench.data.roles import holds_class_numbers, suggest_role, suggest_target
 from workbench.errors import WorkbenchError, suggest
 
@@ -114,6 +115,8 @@ class Dataset:
             data, kind = self.with_kind(name, "nominal"), "nominal"
         if kind not in _KINDS_FOR.get(role, KINDS):
             raise WorkbenchError(f"“{name}” is a {kind} column, so it cannot be the {role}.")
+        if (role == "target") != (name == self.target):
+            data = data._with_class_numbers_as_numbers()
         roles = dict(data.roles)
         if role in _KINDS_FOR:
             roles.update(dict.fromkeys(data.names_with(role), "input"))
@@ -135,12 +138,30 @@ class Dataset:
             return self
         return replace(self.with_role(target, "target"), target_is_suggested=True)
 
+    def without_suggested_target(self) -> "Dataset":
+        """Only prediction adopts a suggested target; to other tasks it is an input."""
+        return (
+            self.with_role(self.target, "input")
+            if self.target and self.target_is_suggested
+            else self
+        )
+
+    def with_column(self, name: str, cells: "pd.Series[Any]", role: Role) -> "Dataset":
+        """The data with one more typed column, under the first free name like ``name``."""
+        name = distinct_names([*self.roles, name])[0][-1]
+        frame = self.frame.copy(deep=False)
+        frame[name] = cells
+        data = replace(self, frame=frame, roles={**self.roles, name: "ignored"})
+        return data.with_role(name, role)
+
     @classmethod
     def with_suggested_roles(
         cls, frame: pd.DataFrame, notes: list[Note], kinds: Mapping[str, Kind], **details: Any
     ) -> "Dataset":
         """A data set over a typed frame, with identifiers, dates and free text set aside."""
         explained = {note.column for note in notes if note.fix_kind}
+        if details.get("reading", {}).get("layout") == "lines":
+            return cls(frame, dict.fromkeys(frame.columns, "input"), notes=tuple(notes), **details)
         roles: dict[str, Role] = {}
         for name in frame.columns:
             roles[name], note = suggest_role(frame[name], len(frame.columns))
@@ -157,9 +178,21 @@ class Dataset:
         if not holds_class_numbers(self.frame[name]):
             return self
         data = self.with_kind(name, "nominal")
-        text = f"“{name}” holds only {', '.join(data.column(name).labels)}: these are its classes."
+        text = f"“{name}” holds only {', '.join(data.column(name).labels)}: {_CLASSES_NOTE}"
         note = Note(text, name, "numeric")
         return replace(data, notes=(*data.notes, note), chosen_kinds=self.chosen_kinds)
+
+    def _with_class_numbers_as_numbers(self) -> "Dataset":
+        """Undo that guess, for a column that is about to stop being the target."""
+        name = self.target
+        if name is None or not self._classes_are_guessed:
+            return self
+        return replace(self.with_kind(name, "numeric"), chosen_kinds=self.chosen_kinds)
+
+    @property
+    def _classes_are_guessed(self) -> bool:
+        notes = (note for note in self.notes if note.column == self.target)
+        return any(note.text.endswith(_CLASSES_NOTE) for note in notes)
 
     def _notes_without(self, name: str) -> tuple[Note, ...]:
         return tuple(note for note in self.notes if note.column != name)
@@ -174,4 +207,5 @@ _KINDS_FOR: dict[Role, tuple[Kind, ...]] = {
     "target": ("numeric", "nominal"),
     "weight": ("numeric",),
 }
+_CLASSES_NOTE = "these are its classes."
 _AFFIRMATIVE = {"yes", "y", "true", "1", "positive", "是"}

@@ -14,6 +14,7 @@ from workbench.data.columns import KINDS, Column, Kind, Role
 from workbench.data.dataset import Dataset
 from workbench.data.options import validated
 from workbench.data.readers.arff import read_arff
+from workbench.data.readers.basket_lines import holds_basket_lines, read_basket_lines
 from workbench.data.readers.delimited import read_delimited
 from workbench.data.readers.frames import read_frame
 from workbench.data.readers.table import RawTable, ReadOptions
@@ -36,6 +37,7 @@ def load(
 
     Kinds, roles and the target are suggested unless given. ``options`` override what the reader
     guesses: ``encoding``, ``delimiter``, ``header_row``, ``decimal`` and ``date_order``.
+    ``baskets=True`` reads each line as a basket of items.
     """
     kinds = kinds or {}
     data = source if isinstance(source, Dataset) else read_table(source, kinds, options)
@@ -47,6 +49,18 @@ def load(
     if target is not None:
         return data.with_role(target, "target")
     return data if isinstance(source, Dataset) else data.with_suggested_target()
+
+
+def load_any(source: Source, target: str | None = None, **options: Any) -> Dataset:
+    """Like ``load``, but a file that looks like one basket a line is read as that."""
+    if isinstance(source, str | os.PathLike) and target is None and "baskets" not in options:
+        path = Path(source)
+        reading = {name: value for name, value in options.items() if name not in ("kinds", "roles")}
+        with naming_file(path):
+            chosen = validated(ReadOptions, reading, "reader option")
+            is_text = path.suffix.lower() not in _READERS
+            options["baskets"] = is_text and holds_basket_lines(path, chosen)
+    return load(source, target, **options)
 
 
 def read_table(
@@ -64,7 +78,8 @@ def read_table(
         raise WorkbenchError(f"Data must be a path or a DataFrame, not {type(source).__name__}.")
     path = Path(source)
     with naming_file(path):
-        raw = _READERS.get(path.suffix.lower(), read_delimited)(path, chosen)
+        reader = _READERS.get(path.suffix.lower(), read_delimited)
+        raw = (read_basket_lines if chosen.baskets else reader)(path, chosen)
         return _typed(raw, path.name, chosen, kinds, other_kind)
 
 

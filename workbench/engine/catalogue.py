@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from workbench.api.technique import GOALS, Goal
 from workbench.data.records import Record
 
 
@@ -15,6 +16,10 @@ class TechniqueInfo(Record):
     tasks: list[str]
     schema: dict[str, Any]
     plugin: str
+
+    @property
+    def goal(self) -> Goal:
+        return GOALS[self.tasks[0]]
 
 
 class Catalogue(Record):

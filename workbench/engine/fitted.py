@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from workbench.api.context import Context
-from workbench.api.model import Model
+from workbench.api.model import Advice, AssociationModel, ClusterModel, Model
 from workbench.api.params import Params
-from workbench.api.technique import Technique
+from workbench.api.technique import Capabilities, Technique
 from workbench.data.arrays import Array, Floats
+from workbench.data.baskets import Baskets
 from workbench.data.columns import Column
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples, decode, encode
@@ -21,6 +22,8 @@ from workbench.data.loading import Source, read_like
 from workbench.data.records import Record
 from workbench.errors import WorkbenchError
 from workbench.learning.preparation import Bins, Impute, Indicators, Step
+
+MOST_CLUSTERS = 1_000
 
 
 class FittedModel(Record):
@@ -31,7 +34,7 @@ class FittedModel(Record):
     title: str
     params: dict[str, Any]
     inputs: tuple[Column, ...]
-    target: Column
+    target: Column | None
     steps: list[Step]
     model: Model
     notes: list[str]
@@ -39,30 +42,21 @@ class FittedModel(Record):
 
     @classmethod
     def fit(
-        cls, technique: Technique, params: Params, data: Examples, context: Context
+        cls, technique: Technique, params: Params, data: Examples | Baskets, context: Context
     ) -> "FittedModel":
         """Fit the preparation that the technique needs, then the technique, on these rows only."""
-        assert data.target is not None
-        able, prepared = technique.capabilities, data
-        needed: list[tuple[bool, Callable[[Examples], Step]]] = [
-            (not able.numeric and not all(c.is_nominal for c in data.inputs), Bins.equal_frequency),
-            (not able.missing, Impute.fit),
-            (not able.nominal and any(c.is_nominal for c in data.inputs), Indicators.fit),
-        ]
-        steps: list[Step] = []
-        for is_needed, fit_step in needed:
-            if is_needed:
-                steps.append(fit_step(prepared))
-                prepared = steps[-1].transform(prepared)
+        named = (technique.id, technique.title, params.model_dump(mode="json"))
+        if isinstance(data, Baskets):
+            model = _fit_own(technique, params, data, context, AssociationModel)
+            return cls(*named, (), None, [], model, [], {})
+        steps, prepared = _prepare(data, technique.capabilities)
         notes = [step.describe() for step in steps if step.describe()]
-        if not able.weights and np.any(data.weights != 1):
+        if not technique.capabilities.weights and np.any(data.weights != 1):
             prepared = _resampled(prepared, context.rng)
             notes.append(f"{technique.title} takes no weights, so rows were drawn by weight.")
-        with blaming(technique.title):
-            model = technique.fit(prepared, params, context)
-        if not isinstance(model, Model):
-            raise WorkbenchError(f"{technique.title} returned {type(model).__name__}, not a Model.")
-        named = (technique.id, technique.title, params.model_dump(mode="json"))
+        model = _fit_own(
+            technique, params, prepared, context, Model if data.target else ClusterModel
+        )
         return cls(*named, data.inputs, data.target, steps, model, notes, {})
 
     @property
@@ -70,19 +64,27 @@ class FittedModel(Record):
         with blaming(self.title):
             return dict(self.model.summary())
 
+    @property
+    def advice(self) -> list[Advice]:
+        """The technique's own warnings about this model."""
+        with blaming(self.title):
+            return list(self.model.advice())
+
     def __repr__(self) -> str:
-        return f"<{self.title} model of {self.target.name}: {self.summary}>"
+        return f"<{self.title} model: {self.summary}>"
 
     def predict(self, rows: Source) -> "pd.Series[Any]":
-        """The predicted label or number of each row. Columns are matched by name."""
+        """The predicted label, number or cluster of each row. Columns are matched by name."""
         predicted, _ = self.apply(self._examples(rows))
+        if self.target is None:
+            return pd.Series(predicted, _index_of(rows), name="cluster")
         values = np.asarray(decode(predicted, self.target))
         return pd.Series(values, _index_of(rows), name=self.target.name)
 
     def predict_proba(self, rows: Source) -> pd.DataFrame:
         """The probability of each class, a column per class."""
-        if not self.target.is_nominal:
-            raise WorkbenchError(f"“{self.target.name}” is numeric, so it has no probabilities.")
+        if self.target is None or not self.target.is_nominal:
+            raise WorkbenchError("Only a model that predicts classes has probabilities.")
         _, probabilities = self.apply(self._examples(rows))
         return pd.DataFrame(probabilities, _index_of(rows), pd.Index(self.target.values))
 
@@ -101,6 +103,12 @@ class FittedModel(Record):
             raise WorkbenchError(f"{self.title} predicted the shape {output.shape}, not {shape}.")
         if not np.isfinite(output).all():
             raise WorkbenchError(f"{self.title} predicted NaN or infinity.")
+        if self.target is None:
+            if np.any(output % 1) or output.min() < -1 or output.max() >= MOST_CLUSTERS:
+                raise WorkbenchError(
+                    f"{self.title}'s clusters are not whole numbers from -1 to {MOST_CLUSTERS - 1}."
+                )
+            return output.astype(np.int64), None
         if not data.n_classes:
             return output, None
         if (output < 0).any() or not np.allclose(output.sum(axis=1), 1, atol=1e-5):
@@ -109,9 +117,36 @@ class FittedModel(Record):
             return self.model.decide(output), output
 
     def _examples(self, rows: Source) -> Examples:
+        if isinstance(self.model, AssociationModel):
+            raise WorkbenchError(f"{self.title} finds patterns; it does not predict.")
         data = read_like(rows, self.inputs, self.reading)
         encoded = encode(data.frame, self.inputs, data.conventions)
         return Examples.unlabelled(encoded.by_column, self.inputs)
+
+
+def _prepare(data: Examples, able: Capabilities) -> tuple[list[Step], Examples]:
+    needed: list[tuple[bool, Callable[[Examples], Step]]] = [
+        (not able.numeric and not all(c.is_nominal for c in data.inputs), Bins.equal_frequency),
+        (not able.missing, Impute.fit),
+        (not able.nominal and any(c.is_nominal for c in data.inputs), Indicators.fit),
+    ]
+    steps: list[Step] = []
+    for is_needed, fit_step in needed:
+        if is_needed:
+            steps.append(fit_step(data))
+            data = steps[-1].transform(data)
+    return steps, data
+
+
+def _fit_own(
+    technique: Technique, params: Params, data: object, context: Context, kind: type[Model]
+) -> Model:
+    with blaming(technique.title):
+        model = technique.fit(data, params, context)
+    if not isinstance(model, kind):
+        found = type(model).__name__
+        raise WorkbenchError(f"{technique.title} returned {found}, not an api.{kind.__name__}.")
+    return model
 
 
 def _index_of(rows: Source) -> "pd.Index[Any] | None":

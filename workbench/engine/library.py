@@ -1,18 +1,24 @@
 """The Python API. It runs plugins in the caller's process."""
 
+import os
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from workbench.data.loading import Source, load
+from workbench.data.basket_layouts import LAYOUTS, Layout, LayoutName, suggest_layout
+from workbench.data.baskets import Baskets
+from workbench.data.dataset import Dataset
+from workbench.data.loading import Source, load, load_any
+from workbench.engine.basket_problem import baskets_of
 from workbench.engine.catalogue import TechniqueInfo
 from workbench.engine.fitted import FittedModel
 from workbench.engine.registry import Registry, plugin_folders
 from workbench.engine.runs import Run
-from workbench.errors import WorkbenchError
-from workbench.evaluation.results import Evaluation
+from workbench.errors import WorkbenchError, suggest
 from workbench.evaluation.validation import Method, Validation
 
 
@@ -30,9 +36,46 @@ def techniques() -> list[TechniqueInfo]:
     return _registry().catalogue().techniques
 
 
-def fit(technique: str, data: Source, /, *, seed: int = 0, **params: Any) -> FittedModel:
+def load_baskets(
+    source: Source | Iterable[Iterable[Any]],
+    layout: LayoutName | None = None,
+    *,
+    order: str | None = None,
+    item: str | None = None,
+    **options: Any,
+) -> Baskets:
+    """Baskets from a list of lists of items, or from a file or table.
+
+    The ``layout`` is suggested unless given: "lines", "flags" (0/1 columns), "pairs" (rows with an
+    ``order`` and an ``item`` column) or "table" (attribute = value). ``options`` are ``load``'s.
+    """
+    if not isinstance(source, str | os.PathLike | pd.DataFrame | Dataset):
+        return Baskets.of_lists(source)
+    layout = layout or ("pairs" if order or item else None)
+    if layout is not None:
+        options["baskets"] = layout == "lines"
+    data = load_any(source, **options)
+    return baskets_of(data, choose_layout(data, layout, order, item))
+
+
+def choose_layout(data: Dataset, name: str | None, order: str | None, item: str | None) -> Layout:
+    """The suggested layout, with whatever the user has said of it."""
+    if name is not None and name not in LAYOUTS:
+        raise WorkbenchError(f"There is no layout “{name}”. {suggest(name, LAYOUTS)}")
+    given: dict[str, Any] = {"name": name, "order": order, "item": item}
+    return replace(suggest_layout(data), **{key: value for key, value in given.items() if value})
+
+
+def _run(technique: str, data: Source | Baskets, seed: int, params: dict[str, Any]) -> Run:
+    chosen = _registry()[technique]
+    if "association" in chosen.tasks and not isinstance(data, Baskets):
+        data = load_baskets(data)
+    return Run(chosen, params, data if isinstance(data, Baskets) else load(data), seed)
+
+
+def fit(technique: str, data: Source | Baskets, /, *, seed: int = 0, **params: Any) -> FittedModel:
     """Fit a technique to all the rows. ``params`` are the technique's own parameters."""
-    return Run(_registry()[technique], params, load(data), seed).model
+    return _run(technique, data, seed, params).model
 
 
 def evaluate(
@@ -47,15 +90,17 @@ def evaluate(
     positive: object = None,
     seed: int = 0,
     **params: Any,
-) -> Evaluation:
+) -> Any:
     """Score a technique by stratified 10-fold cross-validation, or by one of these.
 
     ``folds``: another number of folds, or a fold id for each row. ``split``: the share of rows to
     train on. ``test``: separate test rows. ``on_training``: the training rows, which flatters.
+
+    The result is a ``ClassEvaluation`` or ``RegressionEvaluation``. A clustering is not tested but
+    described, in a ``ClusterReport``.
     """
     validation = choose_validation(folds, split, test is not None, on_training)
-    run = Run(_registry()[technique], params, load(data), seed)
-    return run.evaluate(validation, positive, test)
+    return _run(technique, data, seed, params).report(validation, positive, test)
 
 
 def choose_validation(

@@ -4,12 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.api.technique import Task, Technique
+from workbench.api.model import ClusterModel
+from workbench.api.technique import GOALS, Task, Technique
 from workbench.data.arrays import Array, Floats
+from workbench.data.basket_layouts import Layout
+from workbench.data.baskets import Baskets
 from workbench.data.columns import Column, counted
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Encoded, Examples, encode
+from workbench.engine.basket_problem import baskets_of
+from workbench.engine.fitted import FittedModel, blaming
 from workbench.errors import WorkbenchError, listed
+from workbench.evaluation.clusters import ClusterReport
 
 MOST_CLASSES = 1_000
 _MOST_NUMBERS_AS_CLASSES = 20
@@ -17,16 +23,70 @@ _MOST_NUMBERS_AS_CLASSES = 20
 
 @dataclass(frozen=True)
 class Problem:
-    """``data`` is the table as it is used, and ``examples`` its usable rows."""
+    """``data`` is the table as it is used, and ``given`` what the technique gets of it."""
 
-    data: Dataset
+    data: Dataset | None
     task: Task
-    examples: Examples
+    given: Examples | Baskets
     notes: list[str]
 
+    @property
+    def examples(self) -> Examples:
+        assert isinstance(self.given, Examples)
+        return self.given
 
-def pose(data: Dataset, technique: Technique) -> Problem:
-    """Check that ``technique`` can learn the target, and encode the rows that have one."""
+    @property
+    def table(self) -> Dataset:
+        assert self.data is not None
+        return self.data
+
+    def describe_clusters(self, fitted: FittedModel) -> ClusterReport:
+        table, examples = self.table, self.examples
+        labels, _ = fitted.apply(examples)
+        target, classes = None, np.full(len(examples), np.nan)
+        if table.target and table.kinds[table.target] == "nominal":
+            target = table.column(table.target)
+            classes = encode(table.frame, [target]).by_column[0][examples.rows]
+        assert isinstance(fitted.model, ClusterModel)
+        with blaming(fitted.title):
+            points = fitted.model.points(fitted.prepared(examples))
+        report = ClusterReport.of(examples, labels, points, target, classes)
+        return replace(report, notes=fitted.notes)
+
+
+def pose(data: Dataset | Baskets, technique: Technique, layout: Layout | None = None) -> Problem:
+    """Check that ``technique`` can work on the data, and encode the rows that it can use."""
+    goal = GOALS[technique.tasks[0]]
+    if isinstance(data, Baskets):
+        if goal != "associate":
+            raise WorkbenchError(f"{technique.title} needs a table, not baskets.")
+        return Problem(None, "association", data, data.notes)
+    if goal == "associate":
+        baskets = baskets_of(data, layout)
+        return Problem(data, "association", baskets, baskets.notes)
+    if data.reading.get("layout") == "lines":
+        raise WorkbenchError(f"{technique.title} needs a table, but {data.name} holds baskets.")
+    return _clustering(data) if goal == "cluster" else _prediction(data, technique)
+
+
+def _clustering(data: Dataset) -> Problem:
+    data = data.without_suggested_target()
+    inputs, notes = _inputs(data)
+    if data.target:
+        notes.append(f"The target, “{data.target}”, is left out.")
+    examples, row_notes = labelled_examples(data, inputs, None)
+    return Problem(data, "clustering", examples, notes + row_notes)
+
+
+def _inputs(data: Dataset) -> tuple[list[Column], list[str]]:
+    inputs = [data.column(name) for name in data.names_with("input")]
+    if not inputs:
+        raise WorkbenchError("No column is an input. Give at least one the role “input”.")
+    unused = data.names_with("id") + data.names_with("ignored")
+    return inputs, [f"Not used: {listed(unused, limit=8)}."] * bool(unused)
+
+
+def _prediction(data: Dataset, technique: Technique) -> Problem:
     data = data.with_suggested_target()
     if data.target is None:
         raise WorkbenchError("Choose a target: the column to predict. It needs an input beside it.")
@@ -44,17 +104,13 @@ def pose(data: Dataset, technique: Technique) -> Problem:
         raise WorkbenchError(
             f"“{target.name}” has {len(target.values):,} classes; the limit is {MOST_CLASSES:,}."
         )
-    inputs = [data.column(name) for name in data.names_with("input")]
-    if not inputs:
-        raise WorkbenchError("No column is an input. Give at least one the role “input”.")
+    inputs, input_notes = _inputs(data)
     examples, row_notes = labelled_examples(data, inputs, target)
     if target.is_nominal and np.all(examples.y == examples.y[0]):
         only = target.format(examples.y[0])
         raise WorkbenchError(f"Every “{target.name}” is “{only}”, so there is nothing to learn.")
-    if unused := data.names_with("id") + data.names_with("ignored"):
-        notes.append(f"Not used: {listed(unused, limit=8)}.")
     task: Task = "classification" if target.is_nominal else "regression"
-    return Problem(data, task, examples, notes + row_notes)
+    return Problem(data, task, examples, notes + input_notes + row_notes)
 
 
 def _with_numbers_as_classes(data: Dataset, name: str, technique: Technique) -> Dataset:
@@ -68,22 +124,25 @@ def _with_numbers_as_classes(data: Dataset, name: str, technique: Technique) -> 
 
 
 def labelled_examples(
-    data: Dataset, inputs: list[Column], target: Column
+    data: Dataset, inputs: list[Column], target: Column | None
 ) -> tuple[Examples, list[str]]:
     """The rows that have a target and a weight, with notes on whatever was left out."""
     encoded = encode(data.frame, inputs, data.conventions)
-    y: Array = encode(data.frame, [target], data.conventions).by_column[0]
+    y: Array = np.zeros(len(data))
+    if target is not None:
+        y = encode(data.frame, [target], data.conventions).by_column[0]
+    name = f"“{target and target.name}”"
     weights, notes = _weights(data)
     notes += cell_notes(encoded)
-    for lacking, what in ((np.isnan(y), f"“{target.name}”"), (weights == 0, "weight")):
+    for lacking, what in ((np.isnan(y), name), (weights == 0, "weight")):
         if lacking.all():
             raise WorkbenchError(f"No row has a {what}.")
         if lacking.any():
             notes.append(f"Left out {counted(lacking.sum(), 'row')} with no {what}.")
     rows = np.flatnonzero(~np.isnan(y) & (weights > 0))
     if len(rows) == 0:
-        raise WorkbenchError(f"No row has both a “{target.name}” and a weight.")
-    y = np.nan_to_num(y).astype(np.int64) if target.is_nominal else y
+        raise WorkbenchError(f"No row has both a {name} and a weight.")
+    y = np.nan_to_num(y).astype(np.int64) if target is None or target.is_nominal else y
     examples = Examples(encoded.by_column, tuple(inputs), y, target, weights, np.arange(len(y)))
     return examples if len(rows) == len(y) else examples.take(rows), notes
 

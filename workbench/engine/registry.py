@@ -13,7 +13,7 @@ from typing import get_args
 import pluggy
 from platformdirs import user_data_path
 
-from workbench.api.technique import API_VERSION, PROJECT_NAME, Hooks, Task, Technique
+from workbench.api.technique import API_VERSION, GOALS, PROJECT_NAME, Hooks, Task, Technique
 from workbench.engine.catalogue import Catalogue, TechniqueInfo
 from workbench.errors import WorkbenchError, suggest
 
@@ -114,6 +114,8 @@ def _check(technique: object) -> None:
         )
     if not technique.tasks or not set(technique.tasks) <= set(get_args(Task)):
         raise WorkbenchError(f"Its tasks must be a list from: {', '.join(get_args(Task))}.")
+    if len({GOALS[task] for task in technique.tasks}) > 1:
+        raise WorkbenchError("Only classification and regression can be tasks of one technique.")
     if not (technique.capabilities.numeric or technique.capabilities.nominal):
         raise WorkbenchError("It accepts neither numeric nor nominal inputs.")
     technique.params()  # every parameter needs a valid default

@@ -8,16 +8,20 @@ from typing import Any
 import numpy as np
 
 from workbench.api.context import Context, Listener, Progress
+from workbench.api.model import AssociationModel
 from workbench.api.technique import Technique
 from workbench.data.arrays import Array, Floats
+from workbench.data.basket_layouts import Layout
+from workbench.data.baskets import Baskets
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples
 from workbench.data.loading import Source, read_like
 from workbench.data.options import validated
-from workbench.engine.fitted import FittedModel
+from workbench.engine.fitted import FittedModel, blaming
 from workbench.engine.problem import pose, tested_examples
 from workbench.errors import WorkbenchError
 from workbench.evaluation.leakage import copies_of_target
+from workbench.evaluation.report import OwnReport, Report
 from workbench.evaluation.results import Evaluation, class_index, score_predictions
 from workbench.evaluation.validation import Validation, plan
 from workbench.learning.threads import available_cores, map_threads
@@ -30,24 +34,46 @@ class Run:
     """One technique with its parameters on one data set. The same seed gives the same results."""
 
     def __init__(
-        self, technique: Technique, params: Mapping[str, Any], data: Dataset, seed: int = 0
+        self,
+        technique: Technique,
+        params: Mapping[str, Any],
+        data: Dataset | Baskets,
+        seed: int = 0,
+        layout: Layout | None = None,
     ) -> None:
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise WorkbenchError(f"The seed must be a whole number of 0 or more, not {seed!r}.")
         self.technique = technique
         self.params = validated(technique.params, params, "parameter")
-        self.problem = pose(data, technique)
+        self.problem = pose(data, technique, layout)
         self.seed = int(seed)
         self.listener: Listener | None = None
 
     @cached_property
     def model(self) -> FittedModel:
         """The model of all the usable rows."""
-        model = self._fit(self.problem.examples, 0, available_cores(), self.listener)
+        model = self._fit(self.problem.given, 0, available_cores(), self.listener)
         notes = self.problem.notes + model.notes
-        return replace(model, notes=notes, reading=self.problem.data.reading)
+        return replace(
+            model,
+            notes=notes,
+            reading=self.problem.data.reading if self.problem.data is not None else {},
+        )
 
-    def evaluate(
+    def report(
+        self, validation: Validation, positive: object = None, test: Source | None = None
+    ) -> Report:
+        """The evaluation of a prediction, or else a description of what was found."""
+        if self.problem.task == "clustering":
+            return self.problem.describe_clusters(self.model)
+        if self.problem.task != "association":
+            return self._evaluate(validation, positive, test)
+        own = self.model.model
+        assert isinstance(own, AssociationModel)
+        with blaming(self.technique.title):
+            return OwnReport("Association", self.model.notes, [], own.headline(), own.score())
+
+    def _evaluate(
         self, validation: Validation, positive: object = None, test: Source | None = None
     ) -> Evaluation:
         """Score the technique on rows that it did not learn from, unless asked for "training"."""
@@ -55,7 +81,7 @@ class Run:
         training = self.problem.examples
         assert training.target is not None
         if positive is None:
-            positive = self.problem.data.suggested_positive()
+            positive = self.problem.table.suggested_positive()
         elif training.target.is_nominal:
             class_index(training.target, positive)  # fail before the work, not after it
         cautions = [
@@ -79,7 +105,7 @@ class Run:
     def read_test(self, source: Source) -> Dataset:
         if isinstance(source, str) and not source:
             raise WorkbenchError("Choose the file of test rows.")
-        data = self.problem.data
+        data = self.problem.table
         used = [name for name, role in data.roles.items() if role in ("input", "target", "weight")]
         table = read_like(source, map(data.column, used), data.reading)
         for name in data.names_with("weight"):
@@ -90,7 +116,7 @@ class Run:
         self, validation: Validation
     ) -> tuple[Examples, str, tuple[Array, Floats | None], list[str]]:
         data = self.problem.examples
-        division = plan(validation, data, len(self.problem.data), self.seed)
+        division = plan(validation, data, len(self.problem.table), self.seed)
         pairs, cores = division.pairs, available_cores()
         together = self.technique.capabilities.threads and data.X.size > _CELLS_WORTH_THREADS
         threads = min(cores, len(pairs)) if together else 1
@@ -120,7 +146,7 @@ class Run:
         return tested, division.description, (predicted, probabilities), notes
 
     def _fit(
-        self, data: Examples, stream: int, threads: int, listener: Listener | None
+        self, data: Examples | Baskets, stream: int, threads: int, listener: Listener | None
     ) -> FittedModel:
         # Each fit has its own random stream, so results do not depend on the order of the fits.
         rng = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=[stream]))

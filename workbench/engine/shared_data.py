@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from workbench.data.basket_layouts import Layout, suggest_layout
 from workbench.data.columns import Column, Note, Role, format_moment, format_number
 from workbench.data.dataset import Dataset
 from workbench.data.profile import Profile, profile_columns
@@ -32,23 +33,31 @@ class SharedData(Record):
     target_is_suggested: bool
     chosen_kinds: list[str]
     suggested_positive: str | None
+    suggested_layout: Layout
     profiles: dict[str, Profile]
 
     @classmethod
     def of(cls, data: Dataset, folder: Path, earlier: "SharedData | None" = None) -> "SharedData":
-        """Share ``data``, which may be a change of roles or kinds to an ``earlier`` one."""
+        """Share ``data``, which may be a change to an ``earlier`` one."""
         columns = {
             name: Column(name, "text") if kind == "text" else data.column(name)
             for name, kind in data.kinds.items()
         }
         files, weights_file = (earlier.files, earlier.weights_file) if earlier else ((), "")
-        changed = [n for n in columns if not earlier or columns[n].kind != earlier.columns[n].kind]
+        kinds = {name: column.kind for name, column in earlier.columns.items()} if earlier else {}
+        changed = [name for name, kind in data.kinds.items() if kind != kinds.get(name)]
         if changed:
             files = (*files, _write({name: _to_arrow(data, name) for name in changed}, folder))
         if not earlier and data.file_weights is not None:
             weights_file = _write({"weight": pa.array(data.file_weights)}, folder)
         described = (data.roles, data.notes, data.reading, data.target_is_suggested)
-        extras = (sorted(data.chosen_kinds), data.suggested_positive(), profile_columns(data))
+        layout = earlier.suggested_layout if earlier else suggest_layout(data)
+        extras = (
+            sorted(data.chosen_kinds),
+            data.suggested_positive(),
+            layout,
+            profile_columns(data),
+        )
         return cls(files, weights_file, data.name, len(data), columns, *described, *extras)
 
     def __getstate__(self) -> dict[str, Any]:

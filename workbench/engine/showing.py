@@ -1,32 +1,41 @@
-"""Calling a technique's renderers."""
+"""Calling a technique's renderers, and adding the host's own."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from workbench.api.technique import Renderer, Request, Technique
-from workbench.api.views import TextView, View
+from workbench.api.cluster_views import cluster_scatter
+from workbench.api.technique import Renderer, Request, Selection, Technique
+from workbench.api.views import Region, TextView, View
+from workbench.data.baskets import Baskets
 from workbench.data.examples import Examples
 from workbench.data.records import pack
 from workbench.engine.fitted import FittedModel, blaming
+from workbench.engine.problem import Problem
 from workbench.errors import WorkbenchError
 
 
 @dataclass
 class ShownModel:
-    """A model with its prepared training rows, and the last view of each tab."""
+    """A model with the problem that it was fitted to, and the last view of each tab."""
 
     technique: Technique
     fitted: FittedModel
-    data: Examples
+    problem: Problem
     views: dict[int, tuple[str, View]] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, technique: Technique, fitted: FittedModel, training: Examples) -> "ShownModel":
-        return cls(technique, fitted, fitted.prepared(training))
+    @cached_property
+    def data(self) -> Examples | Baskets:
+        """The training rows as the technique saw them."""
+        given = self.problem.given
+        return given if isinstance(given, Baskets) else self.fitted.prepared(given)
 
-    @property
+    @cached_property
     def renderers(self) -> list[Renderer]:
         with blaming(self.technique.title):
             own = [r for r in self.technique.renderers if r.applies(self.fitted.model)]
+        if self.problem.task == "clustering":
+            profiles = Renderer("Profiles", self._profiles, wide=True)
+            return [Renderer("Scatter", cluster_scatter), profiles, *own]
         return own or [Renderer("Model", self._summary)]
 
     def render(self, tab: int, request: Request) -> View:
@@ -41,6 +50,21 @@ class ShownModel:
             self.views[tab] = key, view
         return self.views[tab][1]
 
-    def _summary(self, model: object, data: Examples, request: Request) -> View:
+    def select(self, tab: int, request: Request, item: int | Region) -> Selection:
+        """What lies behind an item of a view, with its rows as positions in the user's table."""
+        renderer = self.renderers[tab]
+        with blaming(f"The {renderer.title} view"):
+            if renderer.select is not None and not isinstance(item, Region):
+                found = renderer.select(self.fitted.model, self.data, item)
+            else:
+                found = Selection(self.render(tab, request).rows(self.data, item))
+        if isinstance(self.data, Baskets):
+            return found
+        return replace(found, rows=self.data.rows[found.rows])
+
+    def _profiles(self, model: object, data: object, request: Request) -> View:
+        return self.problem.describe_clusters(self.fitted).profile_table()
+
+    def _summary(self, model: object, data: object, request: Request) -> View:
         lines = [f"{name}: {value}" for name, value in self.fitted.summary.items()]
         return TextView("\n".join(lines) or f"{self.technique.title} has no view of its model.")

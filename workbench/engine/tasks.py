@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench.api.cluster_views import cluster_name
 from workbench.api.context import Progress
-from workbench.api.technique import Request
-from workbench.api.views import TextView, View
-from workbench.data.arrays import Ints
+from workbench.api.model import Advice
+from workbench.api.technique import GOALS, Goal, Request, Selection, Task
+from workbench.api.views import Region, TextView, View
+from workbench.data.basket_layouts import Layout
+from workbench.data.baskets import Baskets
 from workbench.data.columns import Kind, Role
-from workbench.data.loading import load
+from workbench.data.dataset import Dataset
+from workbench.data.loading import load, load_any
 from workbench.data.records import Packed, Record, pack, unpack
 from workbench.engine.catalogue import Catalogue
 from workbench.engine.problem import pose
@@ -22,7 +26,7 @@ from workbench.engine.shared_data import SharedData
 from workbench.engine.showing import ShownModel
 from workbench.engine.worker_process import Host
 from workbench.errors import WorkbenchError
-from workbench.evaluation.results import Evaluation
+from workbench.evaluation.report import Report
 from workbench.evaluation.validation import Validation
 
 
@@ -34,31 +38,44 @@ class RunSpec(Record):
     validation: Validation
     positive: str | None = None
     seed: int = 0
+    layout: Layout | None = None
 
 
 class Tab(Record):
     title: str
     follows_node: bool
     wide: bool
+    selects: bool
 
 
 class RunResult(Record):
     """A finished run. The model stays in a file, which only workers open.
 
-    ``tested`` is the table that the evaluation's rows refer to.
+    The rows of selections in views are rows of ``viewed``, and those of the report of ``tested``.
     """
 
     spec: RunSpec
     title: str
+    task: Task
     data: SharedData
+    viewed: SharedData
     tested: SharedData
     model_file: str
     summary: dict[str, Any]
-    evaluation: Evaluation
+    report: Report
+    advice: list[Advice]
     n_rows_used: int
     tabs: list[Tab]
     first_view: View
     seconds: float
+
+    @property
+    def goal(self) -> Goal:
+        return GOALS[self.task]
+
+    @property
+    def model(self) -> "ModelRef":
+        return ModelRef(self.spec, self.model_file, self.data)
 
 
 def wake(host: Host) -> None:
@@ -70,7 +87,7 @@ def catalogue(host: Host) -> Catalogue:
 
 
 def open_data(host: Host, path: str, options: dict[str, Any]) -> SharedData:
-    return SharedData.of(load(path, **options), host.scratch)
+    return SharedData.of(load_any(path, **options), host.scratch)
 
 
 def change_column(
@@ -89,49 +106,59 @@ def warm_up(host: Host, technique_id: str, task: str) -> None:
     y = x + rng.normal(size=40) if task == "regression" else np.where(x > 0, "high", "low")
     table = pd.DataFrame({"x": x, "sign": np.where(x + rng.normal(size=40) > 0, "a", "b"), "y": y})
     run = Run(technique, {}, load(table, "y"))
-    run.model.apply(run.problem.examples)
+    if task != "association":
+        run.model.apply(run.problem.examples)
 
 
 def run(host: Host, spec: RunSpec, data: SharedData) -> RunResult:
     started = time.perf_counter()
-    technique = host.registry[spec.technique]
-    current = Run(technique, spec.params, data.open(), spec.seed)
-    validation = spec.validation
+    technique, validation = host.registry[spec.technique], spec.validation
+    current = Run(technique, spec.params, data.open(), spec.seed, spec.layout)
     validation.check()
     test = current.read_test(validation.test_path) if validation.method == "test-file" else None
-    first_share = 1 / (1 + validation.n_fits)
+    is_tested = current.problem.task in ("classification", "regression")
+    first_share = 1 / (1 + validation.n_fits * is_tested)
 
     def listen(start: float, share: float, text: str) -> None:
         def report(progress: Progress, always: bool = False) -> None:
             fraction = start + share * (progress.fraction or 0)
-            shown = Progress(fraction, progress.text or text, progress.chart)
-            host.report(shown, always)
+            host.report(Progress(fraction, progress.text or text, progress.chart), always)
 
         current.listener = report
         report(Progress(), always=True)
 
     listen(0, first_share, f"Fitting {technique.title}")
     model = current.model
-    listen(first_share, 1 - first_share, "Testing")
-    evaluation = current.evaluate(validation, spec.positive, test)
+    listen(first_share, 1 - first_share, "Testing" if is_tested else "Describing the result")
+    report = current.report(validation, spec.positive, test)
 
     path = host.scratch / f"{uuid.uuid4().hex}.npz"
     pack(model).write(path)
-    shown = ShownModel.of(technique, model, current.problem.examples)
+    shown = ShownModel(technique, model, current.problem)
     try:
-        first_view = shown.render(0, Request())
+        first_view = shown.render(0, Request()).for_display()
     except WorkbenchError as error:
         first_view = TextView(str(error))
+    viewed, given = data, current.problem.given
+    if isinstance(given, Baskets) and not given.attributes:
+        frame = given.as_frame()
+        viewed = SharedData.of(Dataset(frame, dict.fromkeys(frame.columns, "input")), host.scratch)
     return RunResult(
         spec,
         technique.title,
+        current.problem.task,
         data,
+        viewed,
         data if test is None else SharedData.of(test, host.scratch),
         str(path),
         model.summary,
-        evaluation,
-        len(current.problem.examples),
-        [Tab(own.title, own.follows_node, own.wide) for own in shown.renderers],
+        report,
+        model.advice,
+        len(given) if viewed is data else data.n_rows,
+        [
+            Tab(own.title, own.follows_node, own.wide, own.select is not None)
+            for own in shown.renderers
+        ],
         first_view,
         time.perf_counter() - started,
     )
@@ -140,19 +167,35 @@ def run(host: Host, spec: RunSpec, data: SharedData) -> RunResult:
 class ModelRef(Record):
     """What a worker needs to show a finished run."""
 
-    technique: str
+    spec: RunSpec
     model_file: str
     data: SharedData
 
 
 def render(host: Host, model: ModelRef, tab: int, request: Request) -> View:
-    return _reopened(host, model).render(tab, request)
+    return _reopened(host, model).render(tab, request).for_display()
 
 
-def rows_behind(host: Host, model: ModelRef, tab: int, request: Request, item: int) -> Ints:
-    """The rows of the table behind one item of a view."""
+def select(
+    host: Host, model: ModelRef, tab: int, request: Request, item: int | Region
+) -> Selection:
+    return _reopened(host, model).select(tab, request, item)
+
+
+def add_clusters(host: Host, data: SharedData, model: ModelRef, as_target: bool) -> SharedData:
+    """The data with a column of each row's cluster."""
     shown = _reopened(host, model)
-    return shown.data.rows[shown.render(tab, request).rows(shown.data, item)]
+    labels = shown.fitted.predict(shown.problem.table)
+    cells = (
+        labels.where(labels >= 0)
+        .astype("category")
+        .cat.rename_categories(lambda k: cluster_name(int(k)))
+    )
+    table = data.open()
+    if as_target and table.target and not table.target_is_suggested:
+        table = table.with_role(table.target, "ignored")  # the clusters were made without it
+    table = table.with_column("cluster", cells, "target" if as_target else "ignored")
+    return SharedData.of(table, host.scratch, data)
 
 
 _last_shown: dict[str, ShownModel] = {}
@@ -161,9 +204,9 @@ _last_shown: dict[str, ShownModel] = {}
 def _reopened(host: Host, model: ModelRef) -> ShownModel:
     if model.model_file not in _last_shown:
         _last_shown.clear()
-        technique = host.registry[model.technique]
+        technique = host.registry[model.spec.technique]
         package = technique.fit.__module__.partition(".")[0]
         fitted = unpack(Packed.read(Path(model.model_file)), package)
-        examples = pose(model.data.open(), technique).examples
-        _last_shown[model.model_file] = ShownModel.of(technique, fitted, examples)
+        problem = pose(model.data.open(), technique, model.spec.layout)
+        _last_shown[model.model_file] = ShownModel(technique, fitted, problem)
     return _last_shown[model.model_file]

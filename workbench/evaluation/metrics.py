@@ -53,6 +53,12 @@ class Counts(NamedTuple):
         return cls(*(float(np.sum(part)) for part in (*parts, matrix[np.ix_(rest, rest)])))
 
 
+def with_totals(counts: Floats) -> Floats:
+    """A table of counts with one more column and row, which hold its totals."""
+    with_rows = np.column_stack([counts, counts.sum(axis=1)])
+    return np.vstack([with_rows, with_rows.sum(axis=0)])
+
+
 def _ratio(top: float, bottom: float) -> float | None:
     return float(top / bottom) if bottom else None
 

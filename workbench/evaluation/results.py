@@ -16,7 +16,6 @@ from workbench.data.columns import (
     label_of,
 )
 from workbench.data.examples import Examples, decode
-from workbench.data.records import Record
 from workbench.errors import WorkbenchError, listed, suggest
 from workbench.evaluation.metrics import (
     Counts,
@@ -26,6 +25,7 @@ from workbench.evaluation.metrics import (
     overall_metrics,
     regression_metrics,
 )
+from workbench.evaluation.report import Report
 from workbench.learning.totals import MEAN, totals_of
 
 PER_CLASS = ("precision", "recall", "specificity", "f1", "mcc", "auc")
@@ -35,20 +35,16 @@ _ORDER = (
 )
 
 
-class Evaluation(Record):
+class Evaluation(Report):
     """``rows`` are positions in the tested table. ``guess`` is what a model without inputs would
-    always predict: the training rows' commonest class, or their mean. ``cautions`` come from
-    outside the scores, such as testing on the training rows."""
+    always predict: the training rows' commonest class, or their mean."""
 
-    method: str
     target: Column
     rows: Ints
     actual: Array
     predicted: Array
     weights: Floats
     guess: float
-    notes: list[str]
-    cautions: list[str]
 
     @property
     def details(self) -> dict[str, Metric]:
@@ -61,27 +57,10 @@ class Evaluation(Record):
         return {name: metric.value for name, metric in self.details.items()}
 
     @property
-    def headline(self) -> str:
-        """The result in one plain sentence."""
-        raise NotImplementedError
-
-    @property
-    def warnings(self) -> list[str]:
-        return self.cautions
-
-    @property
-    def score(self) -> str:
-        """The main figure, in a few characters."""
-        raise NotImplementedError
-
-    @property
     def predictions(self) -> pd.DataFrame:
         """The actual and predicted value of each tested row."""
         columns = {"actual": self.actual, "predicted": self.predicted}
         return pd.DataFrame({k: decode(v, self.target) for k, v in columns.items()}, self.rows)
-
-    def __repr__(self) -> str:
-        return f"<{self.method}: {self.headline}>"
 
 
 class RegressionEvaluation(Evaluation):
@@ -131,11 +110,6 @@ class ClassEvaluation(Evaluation):
     @property
     def counts(self) -> Counts:
         return Counts.of(self.matrix, self.positive_index)
-
-    @property
-    def matrix_with_totals(self) -> Floats:
-        with_rows = np.column_stack([self.matrix, self.matrix.sum(axis=1)])
-        return np.vstack([with_rows, with_rows.sum(axis=0)])
 
     @property
     def confusion(self) -> pd.DataFrame:
@@ -241,12 +215,12 @@ def score_predictions(
     assert training.target is not None and tested.target is not None
     totals = totals_of(training.y, training.weights, training.target)
     y, weights = tested.y, tested.weights
-    common = (method, tested.target, tested.rows, y, predicted, weights)
+    common = (method, list[str](), list[str](), tested.target, tested.rows, y, predicted, weights)
     if probabilities is None:
-        return RegressionEvaluation(*common, float(totals[MEAN]), [], [])
+        return RegressionEvaluation(*common, float(totals[MEAN]))
     size = tested.n_classes
     probabilities = np.pad(probabilities, ((0, 0), (0, size - probabilities.shape[1])))
     matrix = np.bincount(y * size + predicted, weights, size * size).reshape(size, size)
     areas = [area_under_roc(probabilities[:, k], y == k, weights) for k in range(size)]
     scores = (probabilities, matrix.astype(np.float64), areas, class_index(tested.target, positive))
-    return ClassEvaluation(*common, int(totals.argmax()), [], [], *scores)
+    return ClassEvaluation(*common, int(totals.argmax()), *scores)

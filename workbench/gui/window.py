@@ -26,6 +26,7 @@ from workbench.gui.panels.technique import RUN_SHORTCUT, TechniquePanel
 from workbench.gui.panels.welcome import Welcome
 from workbench.gui.state.preferences import Preferences
 from workbench.gui.state.session import Session
+from workbench.gui.views import preload_charts
 from workbench.gui.widgets.basics import column, icon, label, panel, unlinked
 from workbench.gui.widgets.files import ask_for_data
 from workbench.gui.widgets.notice import ErrorBar
@@ -70,7 +71,9 @@ class MainWindow(QMainWindow):
         self.welcome.sample_chosen.connect(self._open_sample)
         session.failed.connect(self.errors.report)
         session.document.opened.connect(self._show_data)
-        session.run_shown.connect(lambda: self.centre.setCurrentWidget(self.results))
+        for signal in (session.run_shown, self.results.live.began):
+            signal.connect(lambda: self.centre.setCurrentWidget(self.results))
+        session.catalogue_changed.connect(preload_charts)
         session.activity_changed.connect(self._follow_activity)
         session.setup_changed.connect(self._enable_actions)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import os
 import sys
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,8 @@ import numba.extending
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_setting_lock = threading.Lock()
 
 
 def kernel(function: Function) -> Function:
@@ -48,13 +51,15 @@ pick: Callable[[Any, Any, Any], Any] = numba.extending.intrinsic(_pick)
 
 def _compiled(function: Function, **options: bool) -> Function:
     root = Path(os.environ.get("WORKBENCH_CACHE") or user_cache_path("mining-workbench", False))
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(root / "kernels" / _fingerprint(function.__module__))
-    try:
-        compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-        return cast(Function, compile_(function))
-    finally:
-        numba.config.CACHE_DIR = usual
+    folder = str(root / "kernels" / _fingerprint(function.__module__))
+    # Numba takes the folder from a global setting, and kernels can be declared on any thread.
+    with _setting_lock:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+        try:
+            compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+            return cast(Function, compile_(function))
+        finally:
+            numba.config.CACHE_DIR = usual
 
 
 @cache

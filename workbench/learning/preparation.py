@@ -12,6 +12,7 @@ from workbench.errors import listed
 
 DEFAULT_BINS = 5
 MOST_INDICATORS = 100
+_ROWS_IN_CACHE = 2_048
 
 
 class Step(Record):
@@ -131,8 +132,63 @@ class Indicators(Step):
                 inputs.append(column)
             else:
                 blocks.append(np.where(np.isnan(cells), np.nan, cells == codes[:, None]))
-                inputs += [Column(f"{column.name} = {column.format(code)}") for code in codes]
+                names = (f"{column.name} = {column.format(code)}" for code in codes)
+                inputs += [Column(name, is_indicator=True) for name in names]
         return data.with_inputs(np.concatenate(blocks), inputs)
 
     def describe(self) -> str:
-        return f"Encoded {self.names} as a 0/1 column per value (the {MOST_INDICATORS} commonest)."
+        is_cut = any(len(codes) == MOST_INDICATORS for codes in self.kept.values())
+        limit = f", for at most the {MOST_INDICATORS} commonest" * is_cut
+        return f"Encoded {self.names} as a 0/1 column per value{limit}."
+
+
+class Scale(Step):
+    """Numbers are centred and divided by their standard deviation.
+
+    Indicators stay 0/1: two different values are then as far apart as two typical numbers, and a
+    rare value does not outweigh everything else.
+    """
+
+    offsets: Floats
+    divisors: Floats
+
+    @classmethod
+    def fit(cls, data: Examples) -> "Scale":
+        step = cls.unchanged(data)
+        for position, (column, cells) in enumerate(zip(data.inputs, data.by_column, strict=True)):
+            weights = data.weights
+            if data.has_missing:
+                cells, weights = cells[~np.isnan(cells)], weights[~np.isnan(cells)]
+            if len(cells) and not (column.is_nominal or column.is_indicator):
+                shifted = cells - cells[0]  # so that a constant's spread is exactly zero
+                mean = shifted @ weights / weights.sum()
+                shifted -= mean
+                step.offsets[position] = cells[0] + mean
+                step.divisors[position] = np.sqrt(shifted**2 @ weights / weights.sum()) or 1.0
+        return step
+
+    @classmethod
+    def unchanged(cls, data: Examples) -> "Scale":
+        return cls(np.zeros(len(data.inputs)), np.ones(len(data.inputs)))
+
+    def transform(self, data: Examples) -> Examples:
+        scaled = (data.by_column - self.offsets[:, None]) / self.divisors[:, None]
+        return data.with_inputs(scaled, data.inputs)
+
+    def points(self, data: Examples) -> Floats:
+        """The scaled inputs with a contiguous row per example, as distance kernels want them."""
+        points = np.empty(data.X.shape)
+        for start in range(0, len(data), _ROWS_IN_CACHE):
+            block = slice(start, start + _ROWS_IN_CACHE)
+            points[block] = data.X[block]
+            if self.offsets.any() or np.any(self.divisors != 1):
+                points[block] -= self.offsets
+                points[block] /= self.divisors
+        return points
+
+    def restore(self, points: Floats) -> Floats:
+        """Scaled points in the inputs' own units."""
+        return points * self.divisors + self.offsets
+
+    def describe(self) -> str:
+        return "Scaled numbers to a standard deviation of 1."

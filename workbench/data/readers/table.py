@@ -23,6 +23,7 @@ class ReadOptions(BaseModel):
     header_row: int | None = Field(None, ge=0)
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    baskets: bool = False
 
 
 @dataclass

@@ -26,12 +26,18 @@ _COMMON_ENCODINGS = {
 }
 
 
-def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
-    """The file as UTF-8 without a byte-order mark, and the encoding that it was read in."""
+def read_utf8(path: Path, encoding: str | None, head: int | None = None) -> tuple[bytes, str]:
+    """The file as UTF-8 without a byte-order mark, and the encoding that it was read in.
+
+    With ``head``, only the whole lines in about that many bytes are read.
+    """
     try:
         if path.stat().st_size > MOST_BYTES:
             raise WorkbenchError(f"The file is larger than the limit of {MOST_BYTES >> 30} GB.")
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read() if head is None else file.read(head) + file.readline()
+        if head is not None and content.startswith(codecs.BOM_UTF16_LE):
+            content += b"\0" * (len(content) % 2)  # the other half of the last line's end
     except OSError as error:
         raise WorkbenchError(f"The file cannot be opened: {error.strerror}.") from error
     encoding = encoding or _detect_encoding(content)

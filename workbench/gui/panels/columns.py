@@ -69,14 +69,15 @@ class ColumnList(CardList):
         painter.setOpacity(1)
         rect = rect.adjusted(0, 0, -_HISTOGRAM_WIDTH - 6, 0)
         if (role := data.roles[card.key]) in ("target", "weight"):
+            text = "target?" if role == "target" and data.target_is_suggested else role
             font = QFont(self.font())
             font.setPointSizeF(font.pointSizeF() * 0.85)
-            width = QFontMetrics(font).horizontalAdvance(role) + 12
+            width = QFontMetrics(font).horizontalAdvance(text) + 12
             tag = QRect(rect.right() - width, rect.top(), width, rect.height() // 2)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.accent))
             painter.drawRoundedRect(tag, 7, 7)
-            draw_text(painter, tag, role, font, "white", Qt.AlignmentFlag.AlignHCenter)
+            draw_text(painter, tag, text, font, "white", Qt.AlignmentFlag.AlignHCenter)
             rect.adjust(0, 0, -width, 0)
         super().paint_card(painter, rect, card)
 

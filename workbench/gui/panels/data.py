@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from workbench.api.technique import Selection
 from workbench.data.arrays import Ints
 from workbench.data.columns import counted
 from workbench.engine.shared_data import SharedData
@@ -77,13 +78,18 @@ class SelectedRows(QWidget):
 
     def await_rows(self, description: str) -> None:
         self.count.setText("…")
-        cut = len(description) > _LONGEST_DESCRIPTION
-        self.description.setText(description[:_LONGEST_DESCRIPTION] + "…" * cut)
-        self.description.setToolTip(tip(description) if cut else "")
+        self._describe(description)
         if self.table.source is not None:
             self.table.source.show(np.zeros(0, np.int64))
         self.show()
 
-    def present(self, data: SharedData, rows: Ints, target: str | None) -> None:
-        self.count.setText(counted(len(rows), "row"))
-        self.table.present(rows_model(data, rows, first=target))
+    def _describe(self, description: str) -> None:
+        cut = len(description) > _LONGEST_DESCRIPTION
+        self.description.setText(description[:_LONGEST_DESCRIPTION] + "…" * cut)
+        self.description.setToolTip(tip(description) if cut else "")
+
+    def present(self, data: SharedData, found: Selection, target: str | None, noun: str) -> None:
+        self.count.setText(counted(len(found.rows), noun))
+        if found.description:
+            self._describe(found.description)
+        self.table.present(rows_model(data, found.rows, first=target))

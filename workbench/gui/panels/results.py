@@ -1,14 +1,24 @@
 """The Results tab: a sentence, the model's views beside its evaluation, and selected rows."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedWidget, QWidget
 
+from workbench.api.technique import Selection
 from workbench.data.arrays import Ints
 from workbench.data.columns import format_number
+from workbench.engine.shared_data import SharedData
 from workbench.engine.tasks import RunResult
+from workbench.evaluation.clusters import ClusterReport
+from workbench.evaluation.report import Report
+from workbench.evaluation.results import ClassEvaluation, Evaluation
+from workbench.gui.panels.clusters import ClusterPanel
 from workbench.gui.panels.data import SelectedRows
 from workbench.gui.panels.evaluation import EvaluationPanel
+from workbench.gui.panels.live import LiveChart
 from workbench.gui.panels.model_tabs import ModelTabs
+from workbench.gui.panels.report import ReportPanel
 from workbench.gui.state.session import Session
 from workbench.gui.widgets.basics import clear, column, label, panel, placeholder, tool_button
 from workbench.gui.widgets.notice import Notice
@@ -24,7 +34,7 @@ class ResultsPage(QStackedWidget):
         self._run: RunResult | None = None
         self._evaluated_for: object = None
         self.tabs: ModelTabs | None = None
-        self.evaluation: EvaluationPanel | None = None
+        self.evaluation: ReportPanel | None = None
         self.headline = label(style="headline", wrap=True)
         self._about = label(style="muted", wrap=True)
         self._warnings = column(gap=4)
@@ -43,6 +53,9 @@ class ResultsPage(QStackedWidget):
         box.addWidget(self._down, 1)
         self.addWidget(placeholder("Choose a technique and press Run. Its result appears here."))
         self.addWidget(panel(box))
+        self.live = LiveChart()
+        self.addWidget(self.live)
+        session.activity_changed.connect(self._follow_progress)
         session.run_shown.connect(self._show_run)
         session.setup_changed.connect(self._refresh)
 
@@ -61,50 +74,78 @@ class ResultsPage(QStackedWidget):
         self._about.setText(_about(run))
         self._refresh()
         self.tabs = ModelTabs(run, self._session.jobs)
-        widen = tool_button("dock-right", "Show or hide the evaluation", self._toggle_evaluation)
-        self.tabs.setCornerWidget(widen)
         self.tabs.selection_made.connect(self.rows.await_rows)
-        target = run.evaluation.target.name
-        self.tabs.rows_found.connect(lambda rows: self.rows.present(run.data, rows, target))
+        self.tabs.selection_found.connect(lambda found: self._present_rows(run.viewed, found))
         self.tabs.failed.connect(lambda error: self._session.failed.emit(error, {}))
         self._model_box.addWidget(self.tabs)
-        self.tabs.currentChanged.connect(lambda tab: self._side.setHidden(run.tabs[tab].wide))
-        self._side.show()
-        extra = _WIDTH_PER_CLASS * max(0, len(run.evaluation.target.values) - 3)
-        width = min(_EVALUATION_WIDTH + extra, max(_EVALUATION_WIDTH, self.width() * 11 // 20))
-        self._across.setSizes([self.width() - width, width])
+        self._side.setVisible(self.evaluation is not None)
+        if self.evaluation is not None:
+            widen = tool_button("dock-right", "Show or hide the side panel", self._toggle_side)
+            self.tabs.setCornerWidget(widen)
+            self.tabs.currentChanged.connect(lambda tab: self._side.setHidden(run.tabs[tab].wide))
+            n_classes = len(run.report.matrix) if isinstance(run.report, ClassEvaluation) else 0
+            width = _EVALUATION_WIDTH + _WIDTH_PER_CLASS * max(0, n_classes - 3)
+            width = min(width, max(_EVALUATION_WIDTH, self.width() * 11 // 20))
+            self._across.setSizes([self.width() - width, width])
 
     def _refresh(self) -> None:
-        if self._run is None:
+        if (run := self._run) is None:
             return
-        staleness = self._session.staleness(self._run)
+        staleness = self._session.staleness(run)
         self.stale.message.setText(staleness)
         self.stale.setVisible(bool(staleness))
-        evaluation = self._session.evaluation_of(self._run)
-        if self._evaluated_for == (evaluated_for := [getattr(evaluation, "positive", None)]):
+        report = self._session.report_of(run)
+        if self._evaluated_for == (evaluated_for := [getattr(report, "positive", None)]):
             return
         self._evaluated_for = evaluated_for
-        self.headline.setText(evaluation.headline)
+        self.headline.setText(report.headline)
         clear(self._warnings)
-        if evaluation.warnings:
-            self._warnings.addWidget(Notice(" ".join(evaluation.warnings), "warning"))
-        self.evaluation = EvaluationPanel(evaluation)
-        self.evaluation.rows_chosen.connect(self._list_tested_rows)
-        self._side.setWidget(self.evaluation)
+        if report.warnings:
+            self._warnings.addWidget(Notice(" ".join(report.warnings), "warning"))
+        for advice in run.advice:
+            fix = partial(self._session.run_again, run, advice.params)
+            actions = {advice.action or "Try it": fix} if advice.params else {}
+            self._warnings.addWidget(Notice(advice.text, "warning", actions))
+        self.evaluation = self._panel_for(run, report)
+        if self.evaluation is not None:
+            self.evaluation.rows_chosen.connect(self._list_reported_rows)
+            self._side.setWidget(self.evaluation)
 
-    def _list_tested_rows(self, rows: Ints, description: str) -> None:
+    def _panel_for(self, run: RunResult, report: Report) -> ReportPanel | None:
+        if isinstance(report, ClusterReport):
+            clusters = ClusterPanel(report)
+            clusters.column_wanted.connect(partial(self._session.add_clusters, run))
+            return clusters
+        return EvaluationPanel(report) if isinstance(report, Evaluation) else None
+
+    def _list_reported_rows(self, rows: Ints, description: str) -> None:
         assert self._run is not None and self.tabs is not None
         self.tabs.forget_selection()
         self.rows.await_rows(description)
-        self.rows.present(self._run.tested, rows, self._run.evaluation.target.name)
+        self._present_rows(self._run.tested, Selection(rows))
 
-    def _toggle_evaluation(self) -> None:
+    def _present_rows(self, data: SharedData, found: Selection) -> None:
+        assert self._run is not None
+        target = self._run.data.target if self._run.goal == "predict" else None
+        noun = (
+            "row"
+            if data.files[0] in (self._run.data.files[0], self._run.tested.files[0])
+            else "basket"
+        )
+        self.rows.present(data, found, target.name if target else None, noun)
+
+    def _toggle_side(self) -> None:
         self._side.setVisible(self._side.isHidden())
 
     def _run_again(self) -> None:
         assert self._run is not None
-        self._session.choose(technique=self._run.spec.technique)
-        self._session.run()
+        self._session.run_again(self._run)
+
+    def _follow_progress(self) -> None:
+        """While a running technique sends a chart, that takes the last result's place."""
+        running = self._session.running
+        self.live.follow(running.chart if running else None)
+        self.setCurrentIndex(2 if self.live.chart else int(self._run is not None))
 
 
 def _splitter(orientation: Qt.Orientation, main: QWidget, side: QWidget) -> QSplitter:
@@ -121,4 +162,6 @@ def _about(run: RunResult) -> str:
         for name, value in run.summary.items()
         if isinstance(value, int | float) and not isinstance(value, bool)
     )
-    return " · ".join([f"{run.title} on {run.data.name}", *sizes, f"{run.seconds:.2f} s"])
+    about = " · ".join([f"{run.title} on {run.data.name}", *sizes, f"{run.seconds:.2f} s"])
+    # Association has no side panel for its notes.
+    return "\n".join([about, " ".join(run.report.notes)]) if run.goal == "associate" else about

@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.tasks import RunResult
+from workbench.evaluation.results import Evaluation
 from workbench.gui.state.session import Session
 from workbench.gui.widgets.basics import column, placeholder
 from workbench.gui.widgets.cards import Card, CardList
@@ -37,8 +38,10 @@ class RunHistory(QWidget):
     def _card(self, run: RunResult) -> Card:
         stale = self._session.staleness(run)
         settings = ", ".join(f"{name} {value}" for name, value in run.spec.params.items())
-        brief = [run.evaluation.target.name, run.spec.validation.brief, settings]
-        full = [f"{run.title} on {run.data.name}", run.evaluation.method, settings, stale]
+        brief = [settings or run.data.name]
+        if isinstance(run.report, Evaluation):
+            brief = [run.report.target.name, run.spec.validation.brief, settings]
+        full = [f"{run.title} on {run.data.name}", run.report.method, settings, stale]
         subtitle = " · ".join(filter(None, ["stale" if stale else "", *brief]))
         tooltip = "\n".join(filter(None, full))
-        return Card(run, run.title, subtitle, run.evaluation.score, tooltip, bool(stale))
+        return Card(run, run.title, subtitle, run.report.score, tooltip, bool(stale))

@@ -7,8 +7,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from workbench.gui.panels.goal_forms import seed_entry
 from workbench.gui.state.session import Session
-from workbench.gui.widgets.basics import Choice, button, field_title, form, tip, unlinked
+from workbench.gui.widgets.basics import Choice, add_field, button, form, unlinked
 from workbench.gui.widgets.files import ask_for_data
 from workbench.gui.widgets.forms import entry
 
@@ -33,37 +34,17 @@ class TargetForm(QWidget):
         self.folds = entry(validation.folds, ["integer"], lambda n: self._validate(folds=n))
         self.share = entry(f"{validation.train_share:.0%}", ["number"], self._set_share)
         self.test_file = button("", self._choose_test_file)
-        self.seed = entry(session.setup.seed, ["integer"], lambda seed: session.choose(seed=seed))
-        self._target_title = field_title()
         self._form = form()
+        self._target_title = add_field(self._form, "Target", self.target, "The column to predict.")
         for title, control, help_ in (
-            (self._target_title, self.target, "The column to predict."),
-            (
-                field_title("Positive class"),
-                self.positive,
-                "The class that recall and precision refer to.",
-            ),
-            (field_title("Test by"), self.method, "Which rows score the model."),
-            (
-                field_title("Folds"),
-                self.folds,
-                "Each fold is tested once, by a model of the others.",
-            ),
-            (
-                field_title("Train on"),
-                self.share,
-                "The share of rows to learn from; the rest are tested.",
-            ),
-            (field_title("Test rows"), self.test_file, "A file with the same columns."),
-            (
-                field_title("Seed"),
-                self.seed,
-                "The same seed gives the same folds and the same model.",
-            ),
+            ("Positive class", self.positive, "The class that recall and precision refer to."),
+            ("Test by", self.method, "Which rows score the model."),
+            ("Folds", self.folds, "Each fold is tested once, by a model of the others."),
+            ("Train on", self.share, "The share of rows to learn from; the rest are tested."),
+            ("Test rows", self.test_file, "A file with the same columns."),
+            ("Seed", seed_entry(session), "The same seed gives the same folds and the same model."),
         ):
-            control.setToolTip(tip(help_))
-            control.setAccessibleName(title.text() or "Target")
-            self._form.addRow(title, control)
+            add_field(self._form, title, control, help_)
         self.setLayout(self._form)
         session.setup_changed.connect(self._refresh)
         session.failed.connect(self._refresh)

@@ -3,10 +3,12 @@
 from typing import Any
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
+from workbench.api.technique import Goal
 from workbench.data.columns import counted
 from workbench.engine.parameters import parameters_of
+from workbench.gui.panels.goal_forms import BasketForm, ClusterForm
 from workbench.gui.panels.target import TargetForm
 from workbench.gui.state.session import Session
 from workbench.gui.state.setup import misfit, task_of
@@ -27,6 +29,11 @@ from workbench.gui.widgets.forms import ParameterForm
 
 RUN_SHORTCUT = QKeySequence("Ctrl+R")
 _MOST_LISTED = 4.5
+_GOAL_SECTIONS: dict[Goal, str] = {
+    "predict": "Evaluation",
+    "cluster": "Data",
+    "associate": "Baskets",
+}
 
 
 class TechniquePanel(QWidget):
@@ -45,6 +52,10 @@ class TechniquePanel(QWidget):
         self.form: ParameterForm | None = None
         self._form_is_for: object = None
         self.target = TargetForm(session)
+        self.clustering = ClusterForm(session)
+        self.baskets = BasketForm(session)
+        self._goal_title = label(style="section")
+        self.goals = {goal: self._goal_button(goal) for goal in _GOAL_SECTIONS}
         keys = RUN_SHORTCUT.toString(QKeySequence.SequenceFormat.NativeText)
         self.run_button = button(f"Run   {keys}", session.run, "primary")
         self.obstacle = label(style="muted", wrap=True)
@@ -53,12 +64,14 @@ class TechniquePanel(QWidget):
             row(self._title, STRETCH, about),
             self._help,
             self._form_box,
-            column(label("Evaluation", "section"), self.target, margin=(0, 8, 0, 0)),
+            column(
+                self._goal_title, self.target, self.clustering, self.baskets, margin=(0, 8, 0, 0)
+            ),
             STRETCH,
             margin=(12, 0, 12, 0),
         )
         choosing = (self.search, self.list, self._list_note, self.disabled_plugins)
-        box = column(column(label("Technique", "section"), *choosing, margin=(12, 10, 12, 0)))
+        box = column(column(row(*self.goals.values(), gap=3), *choosing, margin=(12, 10, 12, 0)))
         box.addWidget(scrolling(panel(settings, "side")), 1)
         box.addLayout(column(self.obstacle, self.run_button, margin=(12, 0, 12, 10)))
         self.setLayout(box)
@@ -67,13 +80,28 @@ class TechniquePanel(QWidget):
         self.list.chosen.connect(lambda technique: session.choose(technique=technique))
         session.catalogue_changed.connect(self._refresh)
         session.setup_changed.connect(self._refresh)
+        session.settings_replaced.connect(self._rebuild_form)
         session.activity_changed.connect(self._refresh_run_button)
         self._refresh()
+
+    def _goal_button(self, goal: Goal) -> QPushButton:
+        made = button(goal.capitalize(), lambda: self._session.choose(goal=goal), "segment")
+        made.setCheckable(True)
+        return made
+
+    def _rebuild_form(self) -> None:
+        self._form_is_for = None
+        self._refresh_form()
 
     def _toggle_help(self) -> None:
         self._help.setVisible(self._help.isHidden())
 
     def _refresh(self) -> None:
+        goal = self._session.setup.goal
+        self._goal_title.setText(_GOAL_SECTIONS[goal])
+        for own, form in zip(self.goals, (self.target, self.clustering, self.baskets), strict=True):
+            self.goals[own].setChecked(own == goal)
+            form.setVisible(own == goal)
         self._refresh_list()
         self._refresh_form()
         self._refresh_run_button()
@@ -100,8 +128,11 @@ class TechniquePanel(QWidget):
     def _refresh_form(self) -> None:
         session, info = self._session, self._session.technique
         if info is None:
+            self._form_is_for = None
+            self._title.clear()
+            clear(self._form_box)
             return
-        task = task_of(session.data) or info.tasks[0]
+        task = task_of(info, session.data)
         if self._form_is_for == (info.id, task):
             return
         self._form_is_for = info.id, task

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
+from workbench.api.charts import ChartView
 from workbench.api.context import Progress
 from workbench.gui.state.jobs import Ticket
 
@@ -14,11 +15,13 @@ class Activity:
     ticket: Ticket
     progress: Progress
     started: float = field(default_factory=time.monotonic)
+    chart: ChartView | None = None
 
     def advance(self, progress: Progress) -> None:
         if not self.progress.fraction:
             self.started = time.monotonic()  # waiting to start says nothing about the pace
         self.progress = progress
+        self.chart = progress.chart or self.chart
 
     @property
     def text(self) -> str:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -14,6 +14,13 @@ from workbench.engine.shared_data import SharedData
 from workbench.errors import AmbiguityError
 from workbench.gui.state.activity import Activity
 from workbench.gui.state.jobs import Jobs
+
+
+class _Change(NamedTuple):
+    text: str
+    task: Callable[..., SharedData]
+    arguments: tuple[object, ...]
+    then: Callable[[], None]
 
 
 class Document(QObject):
@@ -30,30 +37,48 @@ class Document(QObject):
         self.data: SharedData | None = None
         self.activity: Activity | None = None
         self._earlier: list[SharedData] = []
-        self._changes: deque[tuple[str, Kind | None, Role | None]] = deque()
+        self._source: tuple[Path, dict[str, Any]] | None = None
+        self._changes: deque[_Change] = deque()
 
     def open(self, path: Path, **options: Any) -> None:
         self.stop()
 
         def done(data: SharedData) -> None:
             self._earlier.clear()
+            self._source = path, options
             self._finish(data)
             self.opened.emit(path)
 
         def failed(error: BaseException) -> None:
-            def answer(option: str, value: str) -> Callable[[], None]:
+            def answer(option: str, value: object) -> Callable[[], None]:
                 return lambda: self.open(path, **options | {option: value})
 
             ways_out = {}
             if isinstance(error, AmbiguityError):
                 ways_out = {label: answer(error.option, v) for label, v in error.choices.items()}
+            elif "number of fields" in str(error):
+                ways_out = {"Read as baskets": answer("baskets", True)}
             self._fail(error, ways_out)
 
         self._start(f"Reading {path.name}", done, failed, tasks.open_data, str(path), options)
 
     def change_column(self, name: str, kind: Kind | None = None, role: Role | None = None) -> None:
-        self._changes.append((name, kind, role))
+        self.change(f"Changing {name}", tasks.change_column, name, kind, role)
+
+    def change(
+        self,
+        text: str,
+        task: Callable[..., SharedData],
+        *arguments: object,
+        then: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Queue ``task(host, data, *arguments)``, which gives the changed data."""
+        self._changes.append(_Change(text, task, arguments, then))
         self._next_change()
+
+    def reopen(self, **changes: Any) -> None:
+        if self._source is not None:
+            self.open(self._source[0], **self._source[1] | changes)
 
     @property
     def can_undo(self) -> bool:
@@ -76,8 +101,9 @@ class Document(QObject):
         def done(data: SharedData) -> None:
             self._earlier.append(before)
             self._finish(data)
+            change.then()
 
-        self._start(f"Changing {change[0]}", done, self._fail, tasks.change_column, before, *change)
+        self._start(change.text, done, self._fail, change.task, before, *change.arguments)
 
     def _start(
         self,

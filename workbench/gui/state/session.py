@@ -7,11 +7,14 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from workbench.api.context import Progress
+from workbench.data.basket_layouts import LayoutName
 from workbench.engine import tasks
 from workbench.engine.catalogue import Catalogue, TechniqueInfo
 from workbench.engine.shared_data import SharedData
 from workbench.engine.tasks import RunResult
-from workbench.evaluation.results import ClassEvaluation, Evaluation
+from workbench.errors import WorkbenchError
+from workbench.evaluation.report import Report
+from workbench.evaluation.results import ClassEvaluation
 from workbench.gui.state.activity import Activity
 from workbench.gui.state.document import Document
 from workbench.gui.state.jobs import Jobs, Ticket
@@ -23,6 +26,7 @@ class Session(QObject):
 
     catalogue_changed = Signal()
     setup_changed = Signal()
+    settings_replaced = Signal()
     runs_changed = Signal()
     run_shown = Signal()
     activity_changed = Signal()
@@ -38,11 +42,14 @@ class Session(QObject):
         self.shown: RunResult | None = None
         self.running: Activity | None = None
         self._target: object = None
+        self._file: str | None = None
+        self._wanted_layout: LayoutName | None = None
         self._warm_ups: dict[tuple[str, str], Ticket] = {}
         self._warm_in_viewer: set[str] = set()
         self.document.changed.connect(self._fit_setup_to_data)
         self.document.activity_changed.connect(self.activity_changed)
         self.document.failed.connect(self.failed)
+        self.document.failed.connect(self._forget_wanted_layout)
         jobs = self.jobs
         jobs.submit(jobs.runner, tasks.catalogue, done=self._set_catalogue, failed=self._fail)
         jobs.submit(jobs.viewer, tasks.wake)
@@ -57,7 +64,9 @@ class Session(QObject):
 
     @property
     def techniques(self) -> list[TechniqueInfo]:
-        return self.catalogue.techniques if self.catalogue else []
+        """Those for the chosen goal."""
+        installed = self.catalogue.techniques if self.catalogue else []
+        return [info for info in installed if info.goal == self.setup.goal]
 
     @property
     def technique(self) -> TechniqueInfo | None:
@@ -69,8 +78,42 @@ class Session(QObject):
     def choose(self, **choices: Any) -> None:
         """Change fields of the setup."""
         self.setup = replace(self.setup, **choices)
+        is_automatic = choices.keys() <= {"goal", "layout", "positive"}
+        if self.technique is None or (is_automatic and misfit(self.technique, self.data)):
+            fitting = [info for info in self.techniques if not misfit(info, self.data)]
+            offered = fitting or ([self.technique] if self.technique else self.techniques)
+            self.setup.technique = offered[0].id if offered else None
         self._warm_up()
         self.setup_changed.emit()
+
+    def choose_layout(self, name: LayoutName) -> None:
+        if (name == "lines") != (self.setup.layout.name == "lines"):
+            self._wanted_layout = name
+            self.document.reopen(baskets=name == "lines", target=None)
+        else:
+            self.choose(layout=replace(self.setup.layout, name=name))
+
+    def run_again(self, run: RunResult, params: dict[str, Any] | None = None) -> None:
+        """Run a result's technique with today's settings, or with its own plus ``params``."""
+        own = {run.spec.technique: run.spec.params | params} if params else {}
+        self.choose(goal=run.goal, technique=run.spec.technique, params=self.setup.params | own)
+        self.settings_replaced.emit()
+        self.run()
+
+    def add_clusters(self, run: RunResult, explain: bool) -> None:
+        """Add a run's clusters as a column; to ``explain`` them, grow a tree on it."""
+
+        def grow_tree() -> None:
+            self.choose(goal="predict", technique=None)
+            self.run()
+
+        if self.data is None or self.data.files[0] != run.data.files[0]:
+            self.failed.emit(WorkbenchError("These clusters are of other data than is open."), {})
+        else:
+            then = grow_tree if explain else lambda: None
+            self.document.change(
+                "Adding the clusters", tasks.add_clusters, run.model, explain, then=then
+            )
 
     def why_not_run(self) -> str:
         """What stands in the way of a run; empty if nothing does."""
@@ -80,9 +123,10 @@ class Session(QObject):
             return "Wait for the work in progress, or stop it."
         if self.technique is None:
             return "Choose a technique." if self.catalogue else "The techniques are loading…"
-        if self.data.target is None:
+        if self.setup.goal == "predict" and self.data.target is None:
             return "Choose the column to predict."
-        if self.setup.validation.method == "test-file" and not self.setup.validation.test_path:
+        validation = self.setup.spec(self.technique.id, self.setup.goal).validation
+        if validation.method == "test-file" and not validation.test_path:
             return "Choose the file of test rows."
         return misfit(self.technique, self.data)
 
@@ -95,7 +139,7 @@ class Session(QObject):
         ticket = self.jobs.submit(
             self.jobs.runner,
             tasks.run,
-            self.setup.spec(self.technique.id),
+            self.setup.spec(self.technique.id, self.setup.goal),
             self.data,
             done=self._add_run,
             failed=self._fail,
@@ -129,18 +173,24 @@ class Session(QObject):
             return "The columns have changed since this run."
         return "The settings have changed since this run." if self.setup.differs_from(run) else ""
 
-    def evaluation_of(self, run: RunResult) -> Evaluation:
-        """A run's evaluation, for the positive class that is chosen now."""
-        evaluation, target = run.evaluation, self.data and self.data.target
-        same_target = target is not None and target.name == evaluation.target.name
-        applies = same_target and self.setup.positive in evaluation.target.labels
-        if applies and isinstance(evaluation, ClassEvaluation):
-            return evaluation.with_positive(self.setup.positive)
-        return evaluation
+    def report_of(self, run: RunResult) -> Report:
+        """A run's report, for the positive class that is chosen now."""
+        report, target = run.report, self.data and self.data.target
+        if (
+            not isinstance(report, ClassEvaluation)
+            or not target
+            or target.name != report.target.name
+        ):
+            return report
+        is_known = self.setup.positive in report.target.labels
+        return report.with_positive(self.setup.positive) if is_known else report
 
     def close(self) -> None:
         # Windows cannot delete files that are still mapped.
-        for data in [self.data, *(own for run in self.runs for own in (run.data, run.tested))]:
+        for data in [
+            self.data,
+            *(own for run in self.runs for own in (run.data, run.viewed, run.tested)),
+        ]:
             if data is not None:
                 data.release()
         self.jobs.close()
@@ -151,21 +201,30 @@ class Session(QObject):
         self._fit_setup_to_data()
 
     def _fit_setup_to_data(self) -> None:
-        data, choices = self.data, {}
-        if data is not None:
-            target = data.files[0], data.target and (data.target.name, data.target.kind)
-            if target != self._target:
-                self._target, choices["positive"] = target, data.suggested_positive
-        if self.technique is None or misfit(self.technique, data):
-            fitting = (info.id for info in self.techniques if not misfit(info, data))
-            choices["technique"] = next(fitting, self.setup.technique)
+        data = self.data
+        choices: dict[str, Any] = {}
+        if data is not None and data.files[0] != self._file:
+            layout, wanted = data.suggested_layout, self._wanted_layout
+            choices["layout"] = replace(layout, name=wanted or layout.name)
+            choices["goal"] = "associate" if wanted or layout.name != "table" else "predict"
+            self._file, self._target, self._wanted_layout = data.files[0], None, None
+        if (
+            data is not None
+            and data.target
+            and self._target != (data.target.name, data.target.kind)
+        ):
+            self._target = data.target.name, data.target.kind
+            choices["positive"] = data.suggested_positive
         self.choose(**choices)
+
+    def _forget_wanted_layout(self) -> None:
+        self._wanted_layout = None
 
     def _warm_up(self) -> None:
         """Compile the chosen technique's kernels while the user is still looking around."""
         if self.technique is None or self.running is not None:
             return
-        task = task_of(self.data)
+        task = task_of(self.technique, self.data)
         key = self.technique.id, task if task in self.technique.tasks else self.technique.tasks[0]
         if key not in self._warm_ups:
             self._warm_ups[key] = self.jobs.submit(self.jobs.runner, tasks.warm_up, *key)
@@ -182,7 +241,7 @@ class Session(QObject):
         self.show(run)
         if run.spec.technique not in self._warm_in_viewer:
             self._warm_in_viewer.add(run.spec.technique)
-            self.jobs.submit(self.jobs.viewer, tasks.warm_up, run.spec.technique, task_of(run.data))
+            self.jobs.submit(self.jobs.viewer, tasks.warm_up, run.spec.technique, run.task)
 
     def _fail(self, error: BaseException) -> None:
         self._set_running(None)

@@ -1,8 +1,10 @@
 """The user's choices for the next run."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from workbench.api.technique import Goal
+from workbench.data.basket_layouts import Layout
 from workbench.data.records import pack
 from workbench.engine.catalogue import TechniqueInfo
 from workbench.engine.shared_data import SharedData
@@ -14,32 +16,41 @@ from workbench.evaluation.validation import Validation
 class Setup:
     """``params`` holds, for each technique, the values that differ from its defaults."""
 
+    goal: Goal = "predict"
     technique: str | None = None
     params: dict[str, dict[str, Any]] = field(default_factory=dict)
     validation: Validation = field(default_factory=Validation)
     positive: str | None = None
+    layout: Layout = field(default_factory=Layout)
     seed: Any = 0
 
-    def spec(self, technique: str) -> RunSpec:
-        params = dict(self.params.get(technique, {}))
-        return RunSpec(technique, params, self.validation, self.positive, self.seed)
+    def spec(self, technique: str, goal: Goal) -> RunSpec:
+        """A run with these choices, leaving out those that its goal does not use."""
+        spec = RunSpec(technique, dict(self.params.get(technique, {})), Validation())
+        if goal == "associate":
+            return replace(spec, layout=self.layout)
+        if goal == "cluster":
+            return replace(spec, seed=self.seed)
+        return replace(spec, validation=self.validation, positive=self.positive, seed=self.seed)
 
     def differs_from(self, run: RunResult) -> bool:
         """Whether running the run's technique now would use other settings."""
-        now, then = self.spec(run.spec.technique), run.spec
-        same_validation = pack(now.validation).text == pack(then.validation).text
-        return not same_validation or (now.params, now.seed) != (then.params, then.seed)
+        now = replace(self.spec(run.spec.technique, run.goal), positive=run.spec.positive)
+        return pack(now).text != pack(run.spec).text
 
 
-def task_of(data: SharedData | None) -> str | None:
-    if data is None or data.target is None:
-        return None
+def task_of(technique: TechniqueInfo, data: SharedData | None) -> str:
+    """What the technique would be doing with the data."""
+    if technique.goal != "predict" or data is None or data.target is None:
+        return technique.tasks[0]
     return "classification" if data.target.is_nominal else "regression"
 
 
 def misfit(technique: TechniqueInfo, data: SharedData | None) -> str:
-    """Why a technique cannot learn the data's target; empty if it can."""
-    task = task_of(data)
+    """Why a technique cannot work on the data; empty if it can."""
+    if data is not None and data.suggested_layout.name == "lines" and technique.goal != "associate":
+        return f"{technique.title} needs a table, but this file holds baskets."
+    task = task_of(technique, data)
     if data is None or data.target is None or task in technique.tasks:
         return ""
     if task == "regression":

@@ -14,16 +14,25 @@ from workbench.gui.widgets.files import save_picture
 class ViewWidget(QWidget):
     """``selected`` gives an item whose rows can be listed, and a sentence that describes it."""
 
-    selected = Signal(int, str)
+    selected = Signal(object, str)
     failed = Signal(object)
+    can_drag = True
 
     def __init__(self, view: View) -> None:
         super().__init__()
-        self.caption = label(view.caption, "muted", wrap=True)
+        self.caption = label("", "muted", wrap=True)
         self.caption.setContentsMargins(10, 8, 10, 6)
         self.box = column(self.caption, gap=0)
         self.setLayout(self.box)
-        self.caption.setVisible(bool(view.caption))
+        self.set_caption(view.caption)
+
+    def set_caption(self, text: str) -> None:
+        self.caption.setText(text)
+        self.caption.setVisible(bool(text))
+
+    def replace_view(self, view: View) -> bool:
+        """Show another view in place, without a flicker, if this widget can."""
+        return False
 
     def save_button(self, name: str, render: Callable[[str], bytes]) -> QToolButton:
         def save() -> None:

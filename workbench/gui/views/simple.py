@@ -1,10 +1,10 @@
-"""Widgets for text, tables and rules."""
+"""Widgets for text, tables, rules and stacks of views."""
 
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit
 
-from workbench.api.views import RulesView, TableColumn, TableView, TextView
+from workbench.api.views import RulesView, StackView, TableColumn, TableView, TextView, View
 from workbench.gui import theme
 from workbench.gui.views.base import ViewWidget
 from workbench.gui.widgets.tables import Field, FieldModel, Table
@@ -25,7 +25,26 @@ class TableWidget(ViewWidget):
         items = np.arange(min((len(column.values) for column in view.columns), default=0))
         self.table = Table()
         self.table.present(FieldModel([*map(Field.of, view.columns)], items, view.highlight))
+        if (own := view.items) is not None:
+            self.table.chosen.connect(lambda line: self.selected.emit(int(own[line]), ""))
         self.box.addWidget(self.table, 1)
+
+
+class StackWidget(ViewWidget):
+    def __init__(self, view: StackView, parts: list[ViewWidget]) -> None:
+        super().__init__(view)
+        self.parts = parts
+        for part in parts:
+            self.box.addWidget(part, 1)
+            part.failed.connect(self.failed)
+        for part in parts[:1]:
+            part.selected.connect(self.selected)
+
+    def replace_view(self, view: View) -> bool:
+        if not isinstance(view, StackView) or len(view.views) != len(self.parts):
+            return False
+        self.set_caption(view.caption)
+        return all(map(lambda part, own: part.replace_view(own), self.parts, view.views))
 
 
 class RulesWidget(ViewWidget):

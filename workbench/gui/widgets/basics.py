@@ -117,6 +117,16 @@ def field_title(text: str = "") -> QLabel:
     return made
 
 
+def add_field(fields: QFormLayout, title: str, control: QWidget, help_: str) -> QLabel:
+    """Add a row to a form, and return its label."""
+    made = field_title(title)
+    for widget in (made, control):
+        widget.setToolTip(tip(help_))
+    control.setAccessibleName(title)
+    fields.addRow(made, control)
+    return made
+
+
 def panel(layout: QLayout, name: str = "") -> QWidget:
     made = QWidget()
     made.setObjectName(name)

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from workbench.engine.parameters import Parameter
-from workbench.gui.widgets.basics import Choice, button, column, field_title, form, tip, unlinked
+from workbench.gui.widgets.basics import Choice, add_field, button, column, form, tip, unlinked
 
 
 def parse_entry(text: str, types: Sequence[str]) -> Any:
@@ -52,14 +52,12 @@ class ParameterForm(QWidget):
         self.controls = {p.name: self._control(p) for p in self._parameters}
         self._form = form()
         for parameter in self._parameters:
-            control, title = self.controls[parameter.name], field_title(parameter.title)
-            for widget in (control, title):
-                widget.setToolTip(tip(parameter.help))
-            control.setAccessibleName(parameter.title)
+            control = self.controls[parameter.name]
             if isinstance(control, QCheckBox):
+                control.setToolTip(tip(parameter.help))
                 self._form.addRow(control)
             else:
-                self._form.addRow(title, control)
+                add_field(self._form, parameter.title, control, parameter.help)
         self.more = button("", self._toggle_advanced, "link")
         self.setLayout(column(self._form, self.more, gap=4))
         self._refresh()

@@ -41,12 +41,15 @@ class Field:
     help: str = ""
     keys: Callable[[], Array] | None = None
     colour: Callable[[int], QColor | None] | None = None
+    shades: Array | None = None
 
     @classmethod
     def of(cls, column: TableColumn) -> "Field":
         is_number = isinstance(column.values, np.ndarray) and column.values.dtype.kind != "U"
+        is_figure = column.format == "figure"
+        keys = None if is_figure else lambda: np.asarray(column.values)
         return cls(
-            column.name, column.text, is_number, column.help, lambda: np.asarray(column.values)
+            column.name, column.text, is_number or is_figure, column.help, keys, None, column.shades
         )
 
 
@@ -59,6 +62,7 @@ class FieldModel(QAbstractTableModel):
         roles = [Role.DisplayRole, Role.TextAlignmentRole, Role.ToolTipRole]
         roles += [Role.DecorationRole] * any(field.colour for field in fields)
         roles += [Role.FontRole, Role.BackgroundRole] * (highlight is not None)
+        roles += [Role.BackgroundRole] * any(field.shades is not None for field in fields)
         self._roles = {int(role) for role in roles}
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -86,6 +90,9 @@ class FieldModel(QAbstractTableModel):
             return font
         if role == Role.BackgroundRole and item == self.highlight:
             return QColor(theme.current().selection)
+        if role == Role.BackgroundRole and field.shades is not None and field.shades[item]:
+            hue, strength = theme.class_colour(int(field.shades[item] > 0)), abs(field.shades[item])
+            return theme.blend(hue, theme.current().surface, 0.55 * min(strength, 1))
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
@@ -160,6 +167,9 @@ class Table(QTableView):
             cells = max((measure((field.text(item) or "")[:80]) for item in sample), default=0)
             cells = round(cells * 1.06) + 16 * bool(field.colour)
             self.setColumnWidth(position, min(max(cells, measure(field.title)) + 20, _WIDEST))
+
+        is_text = bool(source.fields) and not source.fields[-1].is_number
+        self.horizontalHeader().setStretchLastSection(is_text)
 
     def _announce(self) -> None:
         if self.source is not None and (selected := self.selectionModel().selectedRows()):

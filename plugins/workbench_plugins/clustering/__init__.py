@@ -1,0 +1,8 @@
+"""Clustering."""
+
+from workbench import api
+
+
+@api.hook
+def workbench_techniques() -> list[api.Technique]:
+    return []

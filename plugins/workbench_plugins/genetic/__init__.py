@@ -1,0 +1,8 @@
+"""Genetic."""
+
+from workbench import api
+
+
+@api.hook
+def workbench_techniques() -> list[api.Technique]:
+    return []

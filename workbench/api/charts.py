@@ -1,0 +1,131 @@
+"""Charts as data. A mark's ``items`` say what a click on it selects: rows, unless the renderer
+has its own ``select``."""
+
+from dataclasses import field, replace
+
+import numpy as np
+
+from workbench.api.views import Region, View
+from workbench.data.arrays import Array, Floats, Ints
+from workbench.data.examples import Examples
+from workbench.data.records import Record
+
+MOST_POINTS = 6_000
+_GRID = 110
+
+
+class Line(Record):
+    """A line through points, with a band of ± ``spread`` around it.
+
+    ``colour`` is a position among the class colours; by default, the mark's own in the chart.
+    """
+
+    label: str
+    x: Array
+    y: Array
+    spread: Array | None = None
+    colour: int | None = None
+
+
+class Guide(Record):
+    """A dashed vertical line that marks a position, such as the chosen value."""
+
+    label: str
+    x: float
+
+
+class Bars(Record):
+    """Horizontal bars from the top down, with a position among the class colours for each."""
+
+    names: list[str]
+    values: Array
+    colours: Ints | None = None
+
+
+class Scatter(Record):
+    """Points, coloured by their ``groups`` (positions in ``group_names``) or on a scale by their
+    ``values``. ``is_marker`` draws a few points large and on top, as for centres.
+
+    The host bins a large scatter before it is drawn, and sets ``counts``.
+    """
+
+    x: Array
+    y: Array
+    items: Ints | None = None
+    groups: Ints | None = None
+    group_names: list[str] = field(default_factory=list)
+    values: Array | None = None
+    label: str = ""
+    is_marker: bool = False
+    counts: Ints | None = None
+
+    def binned(self) -> "Scatter":
+        """One random point from each occupied cell of a grid, so that every outlier stays."""
+        if len(self.x) <= MOST_POINTS:
+            return self
+        shuffled = np.random.default_rng(0).permutation(len(self.x))
+        shuffled = shuffled[np.isfinite(self.x + self.y)[shuffled]]
+        cells = _cell(self.x[shuffled]) * _GRID + _cell(self.y[shuffled])
+        counts, chosen = np.bincount(cells), np.zeros(_GRID**2, np.int64)
+        chosen[cells] = shuffled
+        kept = chosen[np.flatnonzero(counts)]
+        own = {name: getattr(self, name) for name in ("x", "y", "items", "groups", "values")}
+        parts = {name: values[kept] for name, values in own.items() if values is not None}
+        return replace(self, counts=counts[counts > 0], **parts)
+
+
+def _cell(values: Array) -> Ints:
+    low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
+    return np.asarray((values - low) / ((high - low) or 1) * (_GRID - 1), np.int64)
+
+
+class HeatMap(Record):
+    """``values[row, column]``. With a ``centre``, values above and below it differ in hue."""
+
+    values: Floats
+    row_names: list[str]
+    column_names: list[str]
+    label: str = ""
+    centre: float | None = None
+
+
+class Graph(Record):
+    """Named nodes of the given ``sizes``, which the host lays out, and arrows between them.
+
+    ``edges[e]`` is a pair of nodes. Its width follows ``strengths[e]``, and its hue says whether
+    ``values[e]`` is above or below ``centre``. ``items`` belong to the nodes.
+    """
+
+    names: list[str]
+    sizes: Array
+    edges: Ints
+    strengths: Array
+    values: Array
+    centre: float = 1.0
+    items: Ints | None = None
+
+
+Mark = Line | Guide | Bars | Scatter | HeatMap | Graph
+
+
+class ChartView(View):
+    marks: list[Mark]
+    x_label: str = ""
+    y_label: str = ""
+    log_x: bool = False
+    percent_x: bool = False
+    percent_y: bool = False
+
+    def rows(self, data: Examples, item: int | Region) -> Ints:
+        if not isinstance(item, Region):
+            return np.array([item])
+        inside = [
+            mark.items[item.holds(mark.x, mark.y)]
+            for mark in self.marks
+            if isinstance(mark, Scatter) and mark.items is not None
+        ]
+        return np.unique(np.concatenate([np.zeros(0, np.int64), *inside]))
+
+    def for_display(self) -> "ChartView":
+        marks = [mark.binned() if isinstance(mark, Scatter) else mark for mark in self.marks]
+        return replace(self, marks=marks)

@@ -1,0 +1,74 @@
+"""The scatter of a clustering, on any two inputs or on its principal components."""
+
+import numpy as np
+
+from workbench.api.charts import ChartView, Mark, Scatter
+from workbench.api.model import CentresModel, ClusterModel
+from workbench.api.technique import Request
+from workbench.api.views import Control, Pick
+from workbench.data.arrays import Floats, Ints
+from workbench.data.examples import Examples
+from workbench.learning.geometry import principal_axes
+
+_COMPONENTS = ["Component 1", "Component 2"]
+
+
+def cluster_name(cluster: int) -> str:
+    return f"Cluster {cluster}" if cluster >= 0 else "No cluster"
+
+
+def cluster_scatter(
+    model: ClusterModel,
+    data: Examples,
+    request: Request,
+    labels: Ints | None = None,
+    centres: Floats | None = None,
+) -> ChartView:
+    """The rows by cluster, with a control for each axis.
+
+    ``labels`` and ``centres`` (in the model's space) can show another state than the final one.
+    Without centres of its own, a clustering is shown with its means.
+    """
+    points = model.points(data)
+    labels = np.asarray(model.predict(data), np.int64) if labels is None else labels
+    if centres is None and isinstance(model, CentresModel):
+        centres = model.centres
+    n_clusters = int(labels.max()) + 1 if centres is None else len(centres)
+    sizes = np.bincount(labels + 1, minlength=n_clusters + 1)[1:]
+
+    def means(values: Floats) -> Floats:
+        return np.bincount(labels + 1, values, n_clusters + 1)[1:] / np.where(sizes, sizes, np.nan)
+
+    names = [*_COMPONENTS, *(column.name for column in data.inputs)]
+    defaults = (2, 3) if len(data.inputs) == 2 else (0, 1) if len(data.inputs) > 2 else (2, 2)
+    chosen = [request.option(axis, default) for axis, default in zip("xy", defaults, strict=True)]
+    mean, directions, shares = principal_axes(points) if min(chosen) < 2 else (np.zeros(0),) * 3
+
+    def along(axis: int) -> tuple[Floats, Floats, str]:
+        if axis < 2:
+            values = points @ directions[:, axis] - mean @ directions[:, axis]
+            middles = means(values) if centres is None else (centres - mean) @ directions[:, axis]
+            return values, middles, _component_title(axis, directions, shares, data)
+        values = data.by_column[axis - 2]
+        if centres is not None and isinstance(model, CentresModel):
+            return values, model.scale.restore(centres)[:, axis - 2], names[axis]
+        return values, means(values), names[axis]
+
+    (x, centre_x, x_label), (y, centre_y, y_label) = map(along, chosen)
+    groups = [cluster_name(cluster) for cluster in range(n_clusters)]
+    marks: list[Mark] = [
+        Scatter(x, y, np.arange(len(data)), labels, groups),
+        Scatter(centre_x, centre_y, groups=np.arange(n_clusters), label="Centre", is_marker=True),
+    ]
+    controls: list[Control] = [
+        Pick("x", "Across", names, chosen[0]),
+        Pick("y", "Up", names, chosen[1]),
+    ]
+    return ChartView(marks, x_label, y_label, controls=controls)
+
+
+def _component_title(axis: int, directions: Floats, shares: Floats, data: Examples) -> str:
+    title = f"{_COMPONENTS[axis]} ({shares[axis]:.0%} of the variance)"
+    if len(directions) != len(data.inputs):
+        return title
+    return f"{title}, most like {data.inputs[int(np.abs(directions[:, axis]).argmax())].name}"

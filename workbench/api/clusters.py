@@ -1,0 +1,14 @@
+"""Clustering: distance kernels, silhouettes, and the scatter that every clustering gets."""
+
+from workbench.api.cluster_views import cluster_name, cluster_scatter
+from workbench.learning.centres import nearest, spread_out_rows, squared_distance
+from workbench.learning.geometry import silhouettes
+
+__all__ = [
+    "cluster_name",
+    "cluster_scatter",
+    "nearest",
+    "silhouettes",
+    "spread_out_rows",
+    "squared_distance",
+]

@@ -1,0 +1,114 @@
+"""Sets of items, and the layouts in which tables hold them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.data.arrays import Ints
+from workbench.data.columns import label_of
+from workbench.errors import WorkbenchError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Baskets:
+    """Basket ``b`` holds the items ``members[starts[b]:starts[b + 1]]``, ascending and distinct.
+
+    Items are positions in ``items``, the names of those that occur. ``members`` is int32 and
+    ``starts`` int64. ``ids`` can name the baskets. Baskets made from attribute=value rows have the
+    ``attributes`` of their items, and the ``target`` attribute if the user chose one.
+    """
+
+    items: tuple[str, ...]
+    starts: Ints
+    members: Ints
+    ids: "pd.Index[Any] | None" = None
+    attributes: tuple[str, ...] = ()
+    target: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __repr__(self) -> str:
+        return f"<Baskets: {len(self):,} baskets of {len(self.items):,} items>"
+
+    @cached_property
+    def counts(self) -> Ints:
+        """The number of baskets that hold each item."""
+        return np.bincount(self.members, minlength=len(self.items))
+
+    def holding(self, items: Iterable[int]) -> Ints:
+        """The positions of the baskets that hold all of the items."""
+        wanted = np.zeros(len(self.items), bool)
+        wanted[list(items)] = True
+        so_far = np.concatenate([[0], np.cumsum(wanted[self.members])])
+        return np.flatnonzero(np.diff(so_far[self.starts]) == wanted.sum())
+
+    def as_frame(self) -> pd.DataFrame:
+        """A row for each basket, with its items as text."""
+        names = pa.array(self.items, pa.large_string()).take(self.members)
+        lists = pa.LargeListArray.from_arrays(self.starts, names)
+        joined = pc.binary_join(lists, pa.scalar(", ", pa.large_string()))
+        ids = (
+            {}
+            if self.ids is None
+            else {"basket": pd.array([*map(label_of, self.ids)], dtype="str")}
+        )
+        sizes = np.diff(self.starts).astype(np.float64)
+        return pd.DataFrame(ids | {"size": sizes, "items": pd.array(joined, dtype="str")})
+
+    @classmethod
+    def of_pairs(
+        cls, n_baskets: int, baskets: Ints, items: Ints, names: Iterable[str]
+    ) -> "Baskets":
+        """From a basket and an item for each purchase, in any order and with repeats.
+
+        Items are put in the order of their names, so that no layout changes a result. Names that
+        are equal but for surrounding spaces are one item, and a blank one is none.
+        """
+        stripped = np.array([name.strip() for name in names], object)
+        occurs = (np.bincount(items, minlength=len(stripped)) > 0) & (stripped != "")
+        if not occurs.any():
+            raise WorkbenchError("The baskets hold no items.")
+        distinct, positions = np.unique(stripped[occurs], return_inverse=True)
+        position_of = np.full(len(stripped), -1)
+        position_of[occurs] = positions
+        # A blank item makes its key negative.
+        keys = np.sort((baskets.astype(np.int64) << 32) | position_of[items])
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        starts = np.searchsorted(keys, np.arange(n_baskets + 1) << 32)
+        return cls(tuple(distinct.tolist()), starts, keys.astype(np.int32))
+
+    @classmethod
+    def of_lists(cls, lists: Iterable[Iterable[Any]] | pa.Array) -> "Baskets":
+        """From a collection of items for each basket."""
+        column = lists if isinstance(lists, pa.Array) else _as_arrow(lists)
+        encoded = pc.dictionary_encode(column.flatten(), null_encoding="encode")
+        values = encoded.dictionary.to_pylist()
+        names = ["" if value is None or value != value else label_of(value) for value in values]
+        baskets = np.asarray(pc.list_parent_indices(column))
+        return cls.of_pairs(len(column), baskets, np.asarray(encoded.indices), names)
+
+
+def _as_arrow(lists: Iterable[Iterable[Any]]) -> pa.Array:
+    lists = lists if isinstance(lists, list) else list(lists)
+    if not lists or not all(
+        issubclass(t, Iterable) and t is not str for t in set(map(type, lists))
+    ):
+        raise WorkbenchError("Baskets must be a list of lists of items, with at least one basket.")
+    try:
+        column = pa.array(lists)
+        if pa.types.is_list(column.type) and not pa.types.is_nested(column.type.value_type):
+            return column
+    except (pa.ArrowException, OverflowError):
+        pass  # items of several types, or a kind of collection that Arrow does not know
+    texts = [
+        [None if item != item or item is None else label_of(item) for item in own] for own in lists
+    ]
+    return pa.array(texts, pa.list_(pa.string()))

@@ -1,0 +1,101 @@
+"""A chart whose marks can be clicked, and whose rows can be selected by dragging."""
+
+import io
+
+import numpy as np
+from matplotlib.backend_bases import MouseEvent
+from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
+from matplotlib.figure import Figure
+from PySide6.QtCore import QEvent, QPoint, QRect
+from PySide6.QtWidgets import QRubberBand
+
+from workbench.api.charts import ChartView, Scatter
+from workbench.api.views import Region, View
+from workbench.data.columns import format_number
+from workbench.gui.views.base import ViewWidget
+from workbench.gui.views.chart.drawing import Targets, draw_chart
+from workbench.gui.widgets.basics import STRETCH, label, row
+
+_CLICK_SLACK, _REACH = 5, 14
+
+
+class ChartWidget(ViewWidget):
+    """Dragging selects a region only where the marks' items are rows."""
+
+    def __init__(self, view: ChartView) -> None:
+        super().__init__(view)
+        self._view = view
+        self._targets: Targets | None = None
+        self._pressed: tuple[float, float] | None = None
+        self.figure = Figure(layout="constrained")
+        self.canvas = FigureCanvasQTAgg(self.figure)  # type: ignore[no-untyped-call]
+        self.canvas.setMinimumSize(200, 130)
+        self._band = QRubberBand(QRubberBand.Shape.Rectangle, self.canvas)
+        self._hint = label(style="muted")
+        self.box.addWidget(self.canvas, 1)
+        save = self.save_button("chart", self.picture)
+        self.box.addLayout(row(self._hint, STRETCH, save, margin=(10, 0, 4, 2)))
+        for name, handler in (
+            ("button_press", self._press),
+            ("motion_notify", self._move),
+            ("button_release", self._release),
+        ):
+            self.canvas.mpl_connect(f"{name}_event", handler)  # type: ignore[call-overload]
+        self._draw()
+
+    def replace_view(self, view: View) -> bool:
+        if not isinstance(view, ChartView):
+            return False
+        self._view = view
+        self.set_caption(view.caption)
+        self._draw()
+        return True
+
+    def picture(self, kind: str) -> bytes:
+        content = io.BytesIO()
+        self.figure.savefig(content, format=kind, dpi=200)
+        return content.getvalue()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and hasattr(self, "_hint"):
+            self._draw()
+        super().changeEvent(event)
+
+    def _draw(self) -> None:
+        self._targets = draw_chart(self.figure, self._view)
+        is_binned = any(isinstance(m, Scatter) and m.counts is not None for m in self._view.marks)
+        hints = ["Click a mark to list its rows."] * (self._targets is not None)
+        self._hint.setText(" ".join(hints + ["Points that overlap are merged."] * is_binned))
+        self.canvas.draw_idle()  # type: ignore[no-untyped-call]
+
+    def _press(self, event: MouseEvent) -> None:
+        self._pressed = (event.x, event.y) if self._targets and event.inaxes else None
+
+    def _move(self, event: MouseEvent) -> None:
+        if self._pressed is not None and self.can_drag:
+            ratio, height = self.canvas.device_pixel_ratio, self.canvas.height()
+            corners = (self._pressed, (event.x, event.y))
+            start, end = (QPoint(round(x / ratio), round(height - y / ratio)) for x, y in corners)
+            self._band.setGeometry(QRect(start, end).normalized())
+            self._band.show()
+
+    def _release(self, event: MouseEvent) -> None:
+        pressed, self._pressed = self._pressed, None
+        self._band.hide()
+        if pressed is None or self._targets is None:
+            return
+        to_pixels, ratio = self.figure.axes[0].transData, self.canvas.device_pixel_ratio
+        corners = np.array([pressed, (event.x, event.y)])
+        if np.ptp(corners, axis=0).max() <= _CLICK_SLACK * ratio:
+            places, items = self._targets
+            distances = np.hypot(*(to_pixels.transform(places) - corners[1]).T)
+            if len(items) and np.nanmin(distances) <= _REACH * ratio:
+                self.selected.emit(int(items[np.nanargmin(distances)]), "")
+        elif self.can_drag:
+            x, y = np.sort(to_pixels.inverted().transform(corners), axis=0).T.tolist()
+            spans = zip((self._view.x_label, self._view.y_label), (x, y), strict=True)
+            text = " AND ".join(
+                f"{name}: {format_number(low, 3)} to {format_number(high, 3)}"
+                for name, (low, high) in spans
+            )
+            self.selected.emit(Region(tuple(x), tuple(y)), text)
