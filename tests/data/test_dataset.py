@@ -37,6 +37,14 @@ def test_a_target_of_0_and_1_is_classes_unless_the_user_says_otherwise(frame):
     assert data.with_kind("left", "numeric").with_role("left", "target").kinds["left"] == "numeric"
 
 
+def test_a_former_target_is_a_number_again(frame):
+    data = wb.load(frame).with_role("town", "target")
+    assert (
+        data.kinds["left"] == wb.load(frame).without_suggested_target().kinds["left"] == "numeric"
+    )
+    assert "left" not in {note.column for note in data.notes}
+
+
 def test_changes_leave_the_original_alone(frame):
     before, data = frame.copy(), wb.load(frame)
     changed = data.with_role("town", "target").with_kind("reading", "nominal")
@@ -60,7 +68,7 @@ def test_impossible_changes_are_explained(frame, change, message):
 
 
 def test_a_change_of_kind_that_would_empty_the_column_is_refused(frame):
-    with pytest.raises(wb.WorkbenchError, match="none of its cells"):
+    with pytest.raises(wb.WorkbenchError, match=r"“town 0” in row 1 .* is not a number"):
         wb.load(frame).with_kind("town", "numeric")
 
 

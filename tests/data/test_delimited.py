@@ -104,6 +104,40 @@ def test_a_first_row_of_data_is_not_lost_as_a_header(read):
     assert len(read("a,b\nc,d\n", header_row=0).frame) == 2
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("region,2022,2023,churn", "{word},{n},{n},{word}"),
+        ("country,1990,2000,2010", "c{n},{n},{n},{n}"),
+        ("400,402,404,class", "0.{n},0.{n},0.{n},{word}"),
+        (",2020-01-01,2020-02-01", "r{n},{n},{n}"),
+    ],
+)
+def test_numbers_and_dates_can_be_column_names(read, header, row):
+    rows = [row.format(n=n, word="ab"[n % 2]) for n in range(30)]
+    assert len(read("\n".join([header, *rows]))) == 30
+
+
+def test_a_missing_cell_does_not_make_a_header(read):
+    assert len(read("?,3,4,a\n1,2,5,a\n2,3,3,b\n")) == 3
+
+
+@pytest.mark.parametrize("cell", ["£{}.00", "{}.00 €"])
+def test_currency_signs_in_a_windows_file(read, cell):
+    data = read("price,temp °C\n" + "".join(f"{cell.format(n)},1\n" for n in range(50)), "cp1252")
+    assert list(data.frame) == ["price", "temp °C"] and data.frame.price.sum() == 1225
+
+
+def test_odd_cells_do_not_quietly_make_numbers_categories(read):
+    def ages(odd, every):
+        return read(
+            "age\n" + "".join(f"{odd if n % every == 0 else n % 80}\n" for n in range(1, 999))
+        )
+
+    assert ages("05", 500).kinds["age"] == ages("unknown", 10).kinds["age"] == "numeric"
+    assert ages("<18", 10).notes[0].fix_kind == "numeric"
+
+
 def test_quoted_cells_can_span_lines(read):
     assert read('a,b\n"one\ntwo",1\n"say ""hi""",2\n').frame.a.tolist() == ["one\ntwo", 'say "hi"']
 

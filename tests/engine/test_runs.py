@@ -62,6 +62,7 @@ def test_rows_without_a_target_are_left_out_and_counted():
 def test_an_input_that_copies_the_target_is_named(classes):
     frame = mixed_table(classes=classes)
     frame.insert(0, "echo", frame.y * 2)
+    frame.loc[0, "echo"] = None
     assert "“echo” copies the target" in wb.evaluate("cart", frame, split=0.5).warnings[-1]
     assert not wb.evaluate("cart", frame.drop(columns="echo"), split=0.5).cautions
 
@@ -119,3 +120,32 @@ def test_a_date_can_be_used_as_time():
 def test_a_mistake_is_explained(technique, frame, options, message):
     with pytest.raises(wb.WorkbenchError, match=message):
         wb.evaluate(technique, wb.load(frame, "y"), **options)
+
+
+def test_unreadable_cells_in_new_rows_are_counted_or_refused():
+    frame = mixed_table()
+    model, rows = wb.fit("c45", frame), frame.head(9).astype({"a": object})
+    rows.loc[3, "a"] = "broken"
+    assert "“broken” in row 4" in model.predict(rows).attrs["notes"][0]
+    assert "“broken” in row 4" in wb.evaluate("c45", frame, test=rows).notes[-1]
+    with pytest.raises(wb.WorkbenchError, match="“a” cannot be numeric"):
+        model.predict(rows.assign(a="broken"))
+
+
+def test_new_rows_are_read_with_the_training_file_in_mind(tmp_path):
+    def saved(name, text):
+        (tmp_path / name).write_bytes(text.encode("cp1252"))
+        return tmp_path / name
+
+    rows = "0,5;Köln;low\n1,5;Köln;low\n1,5;Düsseldorf;other\n1.400,5;Köln;high\n" * 3
+    model = wb.fit("cart", saved("train.csv", "Größe;Stadt;y\n" + rows), prune="none")
+    assert model.predict(saved("alike.csv", "Größe;Stadt\n1.500;Köln\n")).tolist() == ["high"]
+    assert model.predict(saved("other.csv", "Größe,Stadt\n1.500,Köln\n")).tolist() == ["low"]
+
+
+def test_testing_on_the_training_rows_by_mistake_is_noticed():
+    frame = mixed_table()
+    assert "optimistic" in wb.evaluate("c45", frame, test=frame.head(100)).cautions[0]
+    assert not wb.evaluate("c45", frame, test=mixed_table(seed=1)).cautions
+    few = frame[["shape", "y"]]
+    assert not wb.evaluate("c45", few, test=few.head(100)).cautions

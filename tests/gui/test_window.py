@@ -142,6 +142,16 @@ def test_an_ambiguous_file_asks_and_a_stray_word_has_a_fix(analyst, tmp_path):
     assert analyst.session.data.columns["x"].kind == "numeric"
 
 
+def test_a_change_of_kind_keeps_the_files_spelling(analyst, tmp_path):
+    (tmp_path / "versions.csv").write_text("3.1,a\n3.10,b\n3.2,a\n")
+    analyst.open(tmp_path / "versions.csv")
+    analyst.change_column("column 1", "Nominal")
+    assert analyst.session.data.columns["column 1"].labels == ["3.1", "3.10", "3.2"]
+    analyst.press("Use it as the header")
+    analyst.settle()
+    assert list(analyst.session.data.columns) == ["3.1", "a"]
+
+
 def test_stop_and_broken_plugins(start, plugin_folder, table):
     (plugin_folder / "exits.py").write_text("import os; os._exit(1)")
     write_plugin(plugin_folder, "endless", "time.sleep(600 * (len(data) > 100))")

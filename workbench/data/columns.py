@@ -53,12 +53,14 @@ class Column(Record):
 class Note(Record):
     """Something that the reader or the host decided, which the user should know.
 
-    With ``fix_kind``, making ``column`` that kind is the one-click fix.
+    With ``fix_kind``, making ``column`` that kind is the one-click fix; with ``fix_reading``,
+    reading the file again with those options is.
     """
 
     text: str
     column: str | None = None
     fix_kind: Kind | None = None
+    fix_reading: dict[str, str | int] | None = None
 
 
 def label_of(value: object) -> str:

@@ -85,13 +85,12 @@ class Dataset:
             present.sort(key=lambda index: labels[index].casefold() not in _AFFIRMATIVE)
         return labels[present[0]] if present else None
 
-    def with_kind(self, name: str, kind: Kind) -> "Dataset":
+    def with_kind(self, name: str, kind: Kind, typed: "pd.Series[Any] | None" = None) -> "Dataset":
+        """``typed`` can give the column as the file spells it, which numbers do not keep."""
         if kind not in KINDS:
             raise WorkbenchError(f"There is no kind “{kind}”. {suggest(kind, KINDS)}")
         role = self.roles[self._existing(name)]
-        cells, notes = convert(self.frame[name], kind, self.conventions)
-        if cells.count() == 0 and self.frame[name].count() > 0:
-            raise WorkbenchError(f"“{name}” cannot be {kind}: none of its cells would fit.")
+        cells, notes = convert(self.frame[name] if typed is None else typed, kind, self.conventions)
         if role == "ignored" and self.kinds[name] in ("text", "date") and kind != "text":
             role = "input"
         if kind not in _KINDS_FOR.get(role, KINDS):

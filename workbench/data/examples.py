@@ -11,7 +11,7 @@ import pandas as pd
 from workbench.data.arrays import Array, Floats, Ints
 from workbench.data.cells.dates import to_moments
 from workbench.data.cells.inference import Conventions
-from workbench.data.columns import EPOCH, Column, label_of
+from workbench.data.columns import EPOCH, Column, counted, label_of
 from workbench.data.kinds import convert, kind_of
 from workbench.errors import WorkbenchError, listed, suggest
 
@@ -91,6 +91,15 @@ class Encoded:
     by_column: Floats
     unseen: dict[str, int]
     infinite: dict[str, int]
+
+    @property
+    def notes(self) -> list[str]:
+        causes = (("infinite value", self.infinite), ("unseen or unreadable value", self.unseen))
+        return [
+            f"Treated {counted(sum(counts.values()), cause)} in {listed(counts)} as missing."
+            for cause, counts in causes
+            if counts
+        ]
 
 
 def encode(

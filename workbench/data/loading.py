@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 import pyarrow as pa
 
-from workbench.data.cells.inference import Conventions, type_columns
+from workbench.data.cells.inference import READ_AS_MISSING, Conventions, type_columns
 from workbench.data.columns import KINDS, Column, Kind, Role
 from workbench.data.dataset import Dataset
 from workbench.data.options import validated
@@ -17,7 +17,7 @@ from workbench.data.readers.arff import read_arff
 from workbench.data.readers.basket_lines import holds_basket_lines, read_basket_lines
 from workbench.data.readers.delimited import read_delimited
 from workbench.data.readers.frames import read_frame
-from workbench.data.readers.table import RawTable, ReadOptions
+from workbench.data.readers.table import Expected, RawTable, ReadOptions
 from workbench.errors import AmbiguityError, WorkbenchError
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Dataset
@@ -39,15 +39,15 @@ def load(
     guesses: ``encoding``, ``delimiter``, ``header_row``, ``decimal`` and ``date_order``.
     ``baskets=True`` reads each line as a basket of items.
     """
-    kinds = kinds or {}
+    kinds = {str(name): kind for name, kind in (kinds or {}).items()}
     data = source if isinstance(source, Dataset) else read_table(source, kinds, options)
     for name, kind in kinds.items():
         if data.kinds.get(name) != kind or name not in data.chosen_kinds:
             data = data.with_kind(name, kind)
     for name, role in (roles or {}).items():
-        data = data.with_role(name, role)
+        data = data.with_role(str(name), role)
     if target is not None:
-        return data.with_role(target, "target")
+        return data.with_role(str(target), "target")
     return data if isinstance(source, Dataset) else data.with_suggested_target()
 
 
@@ -91,8 +91,14 @@ def read_like(source: Source, columns: Iterable[Column], reading: Mapping[str, s
     if isinstance(source, Dataset):
         return source
     kinds = {column.name: column.kind for column in columns}
-    options = {name: reading[name] for name in ("decimal", "date_order") if name in reading}
-    return read_table(source, kinds, options, other_kind="text")
+    expected = Expected(frozenset(kinds), dict(reading))
+    return read_table(source, kinds, {"expected": expected}, other_kind="text")
+
+
+def unread_notes(data: Dataset, columns: Iterable[Column]) -> list[str]:
+    """The notes on cells of these columns that did not fit their kind."""
+    names = {column.name for column in columns}
+    return [n.text for n in data.notes if n.column in names and n.text.endswith(READ_AS_MISSING)]
 
 
 @contextmanager
@@ -116,7 +122,12 @@ def _typed(
 ) -> Dataset:
     texts = {key: cells for key, cells in raw.columns.items() if isinstance(cells, pa.ChunkedArray)}
     forced = {key: kind for key in texts if (kind := kinds.get(key, other_kind)) in KINDS}
-    conventions = Conventions(options.decimal, options.date_order, raw.usual_decimal)
+    earlier = options.expected.reading
+    # A file with another delimiter comes from another program, with its own decimal mark.
+    is_alike = raw.usual_decimal is None or raw.reading.get("delimiter") == earlier.get("delimiter")
+    usual_decimal = (earlier.get("decimal") if is_alike else None) or raw.usual_decimal
+    date_order = options.date_order or earlier.get("date_order")
+    conventions = Conventions(options.decimal, date_order, usual_decimal)
     typed = type_columns(texts, conventions, forced)
     return Dataset.with_suggested_roles(
         pd.DataFrame(raw.columns | typed.values, copy=False),

@@ -21,7 +21,7 @@ def validated(model: type[Options], values: Mapping[str, Any], noun: str) -> Opt
             raise WorkbenchError(reason) from None
         name = str(problem["loc"][0])
         if problem["type"] == "extra_forbidden":
-            hint = suggest(name, model.model_fields)
+            hint = suggest(name, (n for n, own in model.model_fields.items() if not own.exclude))
             raise WorkbenchError(f"There is no {noun} “{name}”. {hint}".strip()) from None
         raise WorkbenchError(
             f"The {noun} {name} cannot be {problem['input']!r}: {reason.rstrip('.')}."

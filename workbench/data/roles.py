@@ -11,7 +11,7 @@ from workbench.data.kinds import kind_of
 
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|key|no|nr|num|number|index|row|code|uuid|guid)\W*$)|[a-z](Id|ID|No)$"
-    r"|^(?i:id)[\W_]|^(Unnamed: |column )\d+$|^#$|編號|编号|番号|序號|序号"
+    r"|^(?i:id)[\W_]|^Unnamed: \d+$|^#$|編號|编号|番号|序號|序号"
 )
 _TARGET_NAME = re.compile(
     r"(?i)class|target|label|outcome|response|churn(ed)?|survived|diagnosis|類別|类别|目標|目标"
@@ -41,7 +41,8 @@ def _is_identifier(column: "pd.Series[Any]", table_width: int) -> bool:
         values = column.to_numpy()
         if not named:
             # A row counter, unless the table is so narrow that it may be the only real input.
-            counts_up = table_width > 3 and (values[0] in (0, 1) or values[0] >= 10_000)
+            is_spare = table_width > 3 or column.name == "column 1"
+            counts_up = is_spare and (values[0] in (0, 1) or values[0] >= 10_000)
             return bool(counts_up and np.all(values[1:] == values[:-1] + 1))
         if np.any(values != np.floor(values)):
             return False

@@ -18,7 +18,7 @@ from workbench.data.baskets import Baskets
 from workbench.data.columns import Column
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples, decode, encode
-from workbench.data.loading import Source, read_like
+from workbench.data.loading import Source, read_like, unread_notes
 from workbench.data.records import Record
 from workbench.errors import WorkbenchError
 from workbench.learning.preparation import Bins, Impute, Indicators, Step
@@ -74,19 +74,28 @@ class FittedModel(Record):
         return f"<{self.title} model: {self.summary}>"
 
     def predict(self, rows: Source) -> "pd.Series[Any]":
-        """The predicted label, number or cluster of each row. Columns are matched by name."""
-        predicted, _ = self.apply(self._examples(rows))
-        if self.target is None:
-            return pd.Series(predicted, _index_of(rows), name="cluster")
-        values = np.asarray(decode(predicted, self.target))
-        return pd.Series(values, _index_of(rows), name=self.target.name)
+        """The predicted label, number or cluster of each row. Columns are matched by name.
+
+        ``attrs["notes"]`` of the result counts any cells that had to be treated as missing.
+        """
+        data, notes = self._examples(rows)
+        values, _ = self.apply(data)
+        if self.target is not None:
+            values = np.asarray(decode(values, self.target))
+        result = pd.Series(
+            values, _index_of(rows), name=self.target.name if self.target else "cluster"
+        )
+        result.attrs["notes"] = notes
+        return result
 
     def predict_proba(self, rows: Source) -> pd.DataFrame:
         """The probability of each class, a column per class."""
         if self.target is None or not self.target.is_nominal:
             raise WorkbenchError("Only a model that predicts classes has probabilities.")
-        _, probabilities = self.apply(self._examples(rows))
-        return pd.DataFrame(probabilities, _index_of(rows), pd.Index(self.target.values))
+        data, notes = self._examples(rows)
+        result = pd.DataFrame(self.apply(data)[1], _index_of(rows), pd.Index(self.target.values))
+        result.attrs["notes"] = notes
+        return result
 
     def prepared(self, data: Examples) -> Examples:
         for step in self.steps:
@@ -116,12 +125,13 @@ class FittedModel(Record):
         with blaming(self.title):
             return self.model.decide(output), output
 
-    def _examples(self, rows: Source) -> Examples:
+    def _examples(self, rows: Source) -> tuple[Examples, list[str]]:
         if isinstance(self.model, AssociationModel):
             raise WorkbenchError(f"{self.title} finds patterns; it does not predict.")
         data = read_like(rows, self.inputs, self.reading)
         encoded = encode(data.frame, self.inputs, data.conventions)
-        return Examples.unlabelled(encoded.by_column, self.inputs)
+        notes = unread_notes(data, self.inputs) + encoded.notes
+        return Examples.unlabelled(encoded.by_column, self.inputs), notes
 
 
 def _prepare(data: Examples, able: Capabilities) -> tuple[list[Step], Examples]:

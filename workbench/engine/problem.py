@@ -11,7 +11,7 @@ from workbench.data.basket_layouts import Layout
 from workbench.data.baskets import Baskets
 from workbench.data.columns import Column, counted
 from workbench.data.dataset import Dataset
-from workbench.data.examples import Encoded, Examples, encode
+from workbench.data.examples import Examples, encode
 from workbench.engine.basket_problem import baskets_of
 from workbench.engine.fitted import FittedModel, blaming
 from workbench.errors import WorkbenchError, listed
@@ -133,7 +133,7 @@ def labelled_examples(
         y = encode(data.frame, [target], data.conventions).by_column[0]
     name = f"“{target and target.name}”"
     weights, notes = _weights(data)
-    notes += cell_notes(encoded)
+    notes += encoded.notes
     for lacking, what in ((np.isnan(y), name), (weights == 0, "weight")):
         if lacking.all():
             raise WorkbenchError(f"No row has a {what}.")
@@ -161,15 +161,6 @@ def tested_examples(test: Dataset, training: Examples) -> tuple[Examples, list[s
             raise WorkbenchError(f"The test rows' “{target.name}” does not hold the same classes.")
         target = replace(target, values=(*target.values, *added))
     return labelled_examples(test, list(training.inputs), target)
-
-
-def cell_notes(encoded: Encoded) -> list[str]:
-    causes = (("infinite value", encoded.infinite), ("unseen or unreadable value", encoded.unseen))
-    return [
-        f"Treated {counted(sum(counts.values()), cause)} in {listed(counts)} as missing."
-        for cause, counts in causes
-        if counts
-    ]
 
 
 def _weights(data: Dataset) -> tuple[Floats, list[str]]:

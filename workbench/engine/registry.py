@@ -55,7 +55,7 @@ class Registry:
                 self._disabled[name] = f"Loading it raised {type(error).__name__}: {error}"
 
     def __getitem__(self, technique_id: str) -> Technique:
-        if technique_id not in self._techniques:
+        if not isinstance(technique_id, str) or technique_id not in self._techniques:
             hint = suggest(str(technique_id), self._techniques)
             broken = "".join(f" {name} is disabled: {why}" for name, why in self._disabled.items())
             raise WorkbenchError(f"There is no technique “{technique_id}”. {hint}{broken}")

@@ -15,18 +15,19 @@ from workbench.data.basket_layouts import Layout
 from workbench.data.baskets import Baskets
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples
-from workbench.data.loading import Source, read_like
+from workbench.data.loading import Source, read_like, unread_notes
 from workbench.data.options import validated
 from workbench.engine.fitted import FittedModel, blaming
 from workbench.engine.problem import pose, tested_examples
 from workbench.errors import WorkbenchError
-from workbench.evaluation.leakage import copies_of_target
+from workbench.evaluation.leakage import copies_of_target, repeats_training
 from workbench.evaluation.report import OwnReport, Report
 from workbench.evaluation.results import Evaluation, class_index, score_predictions
 from workbench.evaluation.validation import Validation, plan
 from workbench.learning.threads import available_cores, map_threads
 
 _CELLS_WORTH_THREADS = 20_000
+_REPEATED = "Most test rows are training rows too, so these figures are optimistic."
 _OPTIMISTIC = "Tested on the training rows, so these figures are optimistic."
 
 
@@ -95,7 +96,9 @@ class Run:
         elif validation.method == "test-file":
             table = self.read_test(validation.test_path if test is None else test)
             tested, notes = tested_examples(table, training)
+            notes += unread_notes(table, training.inputs)
             notes = self.model.notes + [f"Test rows: {note}" for note in notes]
+            cautions += [_REPEATED] * repeats_training(tested, training)
             method, outcome = f"Tested on {table.name}", self.model.apply(tested)
         else:
             tested, method, outcome, notes = self._held_out(validation)

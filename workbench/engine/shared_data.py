@@ -16,6 +16,23 @@ from workbench.data.profile import Profile, profile_columns
 from workbench.data.records import Record
 
 
+class Origin(Record):
+    """The file that data was read from, with its size and time of change."""
+
+    path: str
+    options: dict[str, Any]
+    stamp: tuple[int, int] | None
+
+    @classmethod
+    def of(cls, path: str, options: dict[str, Any]) -> "Origin":
+        status = Path(path).stat() if Path(path).is_file() else None
+        return cls(path, options, (status.st_size, status.st_mtime_ns) if status else None)
+
+    @property
+    def is_unchanged(self) -> bool:
+        return self.stamp == self.of(self.path, {}).stamp
+
+
 class SharedData(Record):
     """Everything about a data set except its cells, which are in ``files``.
 
@@ -35,6 +52,7 @@ class SharedData(Record):
     suggested_positive: str | None
     suggested_layout: Layout
     profiles: dict[str, Profile]
+    origin: Origin | None = None
 
     @classmethod
     def of(cls, data: Dataset, folder: Path, earlier: "SharedData | None" = None) -> "SharedData":
@@ -58,7 +76,16 @@ class SharedData(Record):
             layout,
             profile_columns(data),
         )
-        return cls(files, weights_file, data.name, len(data), columns, *described, *extras)
+        return cls(
+            files,
+            weights_file,
+            data.name,
+            len(data),
+            columns,
+            *described,
+            *extras,
+            earlier.origin if earlier else None,
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_cells"}

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,12 @@ from workbench.data.basket_layouts import Layout
 from workbench.data.baskets import Baskets
 from workbench.data.columns import Kind, Role
 from workbench.data.dataset import Dataset
-from workbench.data.loading import load, load_any
+from workbench.data.loading import load, load_any, read_table
 from workbench.data.records import Packed, Record, pack, unpack
 from workbench.engine.catalogue import Catalogue
 from workbench.engine.problem import pose
 from workbench.engine.runs import Run
-from workbench.engine.shared_data import SharedData
+from workbench.engine.shared_data import Origin, SharedData
 from workbench.engine.showing import ShownModel
 from workbench.engine.worker_process import Host
 from workbench.errors import WorkbenchError
@@ -87,16 +88,22 @@ def catalogue(host: Host) -> Catalogue:
 
 
 def open_data(host: Host, path: str, options: dict[str, Any]) -> SharedData:
-    return SharedData.of(load_any(path, **options), host.scratch)
+    shared = SharedData.of(load_any(path, **options), host.scratch)
+    return replace(shared, origin=Origin.of(path, options))
 
 
 def change_column(
     host: Host, data: SharedData, name: str, kind: Kind | None, role: Role | None
 ) -> SharedData:
-    changed = load(
-        data.open(), kinds={name: kind} if kind else {}, roles={name: role} if role else {}
-    )
-    return SharedData.of(changed, host.scratch, data)
+    table, origin = data.open(), data.origin
+    if kind is not None:
+        typed = None
+        has_lost_spelling = table.kinds[name] in ("numeric", "date") and kind in ("nominal", "text")
+        if has_lost_spelling and origin is not None and origin.is_unchanged:
+            options = {key: value for key, value in origin.options.items() if key != "target"}
+            typed = read_table(origin.path, {name: kind}, options).frame.get(name)
+        table = table.with_kind(name, kind, typed)
+    return SharedData.of(table.with_role(name, role) if role else table, host.scratch, data)
 
 
 def warm_up(host: Host, technique_id: str, task: str) -> None:

@@ -29,6 +29,7 @@ from workbench.evaluation.report import Report
 from workbench.learning.totals import MEAN, totals_of
 
 PER_CLASS = ("precision", "recall", "specificity", "f1", "mcc", "auc")
+_DOMINANT = 0.8
 _ORDER = (
     *("accuracy", "error_rate", "sensitivity", "specificity", "precision", "recall"),
     *("false_positive_rate", "f1", "kappa", "mcc", "auc"),
@@ -157,9 +158,10 @@ class ClassEvaluation(Evaluation):
             f"{format_share(self.baseline)} for always guessing “{self.target.format(self.guess)}”"
         )
         wanted = counted(tp + fn, f"“{self.positive}” row")
-        if tp == 0 and fn > 0:
+        has_many_classes = np.count_nonzero(self.matrix.sum(axis=1)) > 2
+        if tp == 0 and fn > 0 and (self.baseline >= _DOMINANT or not has_many_classes):
             return f"Finds none of the {wanted}, although {accuracy} accurate, against {guessing}."
-        if np.count_nonzero(self.matrix.sum(axis=1)) > 2 or tp + fn == 0:
+        if has_many_classes or tp + fn == 0:
             right, rows = format_count(np.trace(self.matrix)), counted(self.matrix.sum(), "row")
             return f"Gets {right} of {rows} right: {accuracy}, against {guessing}."
         return (

@@ -87,6 +87,13 @@ def test_values_absent_from_a_node_share_one_branch_when_there_are_hundreds():
     assert not model.predict(frame[number % 300 >= 200]).any()
 
 
+def test_missing_values_are_not_spread_over_hundreds_of_branches():
+    number = np.arange(3_000)
+    codes = pd.Categorical([f"v{n % 300}" if n < 2_400 else None for n in number])
+    tree = wb.fit("c45", pd.DataFrame({"code": codes, "y": number % 3 == 0})).model.tree
+    assert (tree.premise(len(tree) - 1), tree.weight[-1]) == ("code is missing", 600)
+
+
 def test_c45_blends_the_branches_for_a_missing_or_unseen_value():
     frame = pd.DataFrame({"x": ["a"] * 6 + ["b"] * 4, "y": ["p"] * 6 + ["q"] * 4})
     shares = wb.fit("c45", frame).predict_proba(pd.DataFrame({"x": [None, "new", "b"]}))

@@ -60,19 +60,22 @@ def _parts(groups: pa.StructArray) -> dict[str, Floats]:
         elif field.name in ("half", "zone_sign"):
             parts[field.name] = 1.0 * matches(texts, r"pm|\+") - matches(texts, "am|-")
         else:
-            parts[field.name] = np.nan_to_num(to_floats(texts, matches(texts, ".+")))
+            values = np.nan_to_num(to_floats(texts, matches(texts, ".+")))
+            if field.name == "year":
+                in_century = _FIRST_SHORT_YEAR + (values - _FIRST_SHORT_YEAR) % 100
+                values = np.where(matches(texts, ".."), in_century, values)
+            parts[field.name] = values
     return parts
 
 
 def _seconds(parts: dict[str, Floats], month: Floats, day: Floats) -> Floats:
     year = parts["year"]
-    year = np.where(year < 100, _FIRST_SHORT_YEAR + (year - _FIRST_SHORT_YEAR) % 100, year)
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
     dates = months + (day - 1).astype(np.int64).astype("timedelta64[D]")
     hour = np.where(
         parts["half"] == 0, parts["hour"], parts["hour"] % 12 + 12 * (parts["half"] > 0)
     )
-    valid = (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == months)
+    valid = (year >= 1) & (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == months)
     valid &= (hour < 24) & (parts["minute"] < 60) & (parts["second"] < 61)
     zone = parts["zone_sign"] * (parts["zone_hour"] * 60 + parts["zone_minute"])
     minutes = (dates.astype(np.int64) * 24 + hour) * 60 + parts["minute"] - zone

@@ -13,14 +13,17 @@ import pyarrow.compute as pc
 from workbench.data.arrays import Bools, Floats, Ints
 from workbench.data.cells.dates import read_dates, to_moments
 from workbench.data.cells.numbers import looks_like_code, read_numbers
-from workbench.data.cells.spelling import Readings, matches
+from workbench.data.cells.spelling import Readings, matches, to_floats
 from workbench.data.columns import Kind, Note, counted
-from workbench.errors import AmbiguityError
+from workbench.errors import AmbiguityError, WorkbenchError
 
 _ALWAYS_MISSING = r"|\?|#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)"
 # Words that mean "missing" among numbers and dates, but may be real categories: NA is Namibia.
-_MISSING_AMONG_VALUES = r"(?i:n/?a|n\.a\.|nan|nat|null|none|nil|missing|<na>|\\N)|-+|[–—.]"
+_MISSING_AMONG_VALUES = r"(?i:n/?a|n\.a\.|nan|nat|null|none|nil|missing|unknown|<na>|\\N)|-+|[–—.]"
+MISSING = f"{_ALWAYS_MISSING}|{_MISSING_AMONG_VALUES}"
+READ_AS_MISSING = "read as missing."
 _MOST_STRAYS = 0.05
+_LEAST_PADDED = 0.05
 _FEW_VALUES = 10
 _MOST_CATEGORIES = 100  # beyond this, a column whose cells mostly differ is free text
 _PROBE_SIZE = 200
@@ -86,6 +89,9 @@ def type_columns(
         examined = dict(zip(columns, pool.map(examine, columns), strict=True))
     evidence = _evidence(list(examined.values()))
     typed = TypedColumns()
+    for option, _, choices in _QUESTIONS.values():
+        if len(proven := evidence.intersection(choices.values())) == 1:
+            typed.conventions[option] = proven.pop()
     for name, column in examined.items():
         if not isinstance(column, _Draft):
             typed.values[name] = column
@@ -99,6 +105,10 @@ def type_columns(
             if column.readings.disputed().any():
                 typed.conventions[option] = convention
             column.note = _unread_note(name, column, values)
+            if column.counts.any() and np.isnan(values).all():
+                what = "a number" if column.kind == "numeric" else "a date"
+                first = _first_of(column, column.counts > 0)
+                raise WorkbenchError(f"“{name}” cannot be {column.kind}: {first} is not {what}.")
             cells = values[column.codes]
             typed.values[name] = to_moments(cells) if column.kind == "date" else cells
         typed.notes += [column.note] if column.note else []
@@ -108,7 +118,7 @@ def type_columns(
 def _plain_numbers(cells: pa.ChunkedArray, conventions: Conventions, forced: bool) -> Floats | None:
     """The quick way for the commonest column; None where it needs a closer look."""
     head = cells.slice(0, _PROBE_SIZE).combine_chunks()
-    if not (conventions.decimal or conventions.usual_decimal):
+    if (conventions.decimal or conventions.usual_decimal) != ".":
         pointed = matches(head, r".*\..*")
         if not (pointed & ~matches(head, r"[+-]?[1-9]\d{0,2}\.\d{3}")).any():
             return None
@@ -150,7 +160,7 @@ def _draft(name: str, cells: pa.ChunkedArray, kind: Kind | None) -> _Draft:
     for candidate, read in candidates:
         if len(probe) == 0 or read(probe).readable().mean() < 0.5:
             continue
-        if candidate == "numeric" and looks_like_code(texts).any():
+        if candidate == "numeric" and _are_codes(texts, counts):
             break
         readings = read(texts)
         stray = present & np.isnan(readings.by_convention[readings.fitting(value_counts)[0]])
@@ -163,13 +173,20 @@ def _draft(name: str, cells: pa.ChunkedArray, kind: Kind | None) -> _Draft:
     return draft
 
 
+def _are_codes(texts: pa.Array, counts: Floats) -> bool:
+    """Any 00970 makes a column of codes; a stray 05 among ages does not."""
+    is_code = looks_like_code(texts)
+    is_short = matches(texts, r"0\d")
+    return bool((is_code & ~is_short).any() or counts[is_code].sum() > _LEAST_PADDED * counts.sum())
+
+
 def _note_strays(name: str, draft: _Draft, kind: Kind, stray: Bools) -> None:
     """A few words among numbers must not make a category of every number."""
-    strays = draft.counts[stray].sum()
-    if strays > max(1, _MOST_STRAYS * draft.counts.sum()):
-        return
-    if np.count_nonzero(draft.counts[~stray]) > _FEW_VALUES:
+    share = draft.counts[stray].sum() / draft.counts.sum()
+    if share < 0.5 and np.count_nonzero(draft.counts[~stray]) > max(_FEW_VALUES, stray.sum()):
         draft.kind = "text"
+    elif draft.counts[stray].sum() > 1 and share > _MOST_STRAYS:
+        return
     what = "numbers" if kind == "numeric" else "dates"
     outcome = "is set aside as text" if draft.kind == "text" else "is read as categories"
     draft.note = Note(
@@ -182,7 +199,7 @@ def _unread_note(name: str, draft: _Draft, values: Floats) -> Note | None:
     if not unread.any():
         return None
     what = "a number" if draft.kind == "numeric" else "a date"
-    return Note(f"In “{name}”, {_first_of(draft, unread)} is not {what}: read as missing.", name)
+    return Note(f"In “{name}”, {_first_of(draft, unread)} is not {what}: {READ_AS_MISSING}", name)
 
 
 def _first_of(draft: _Draft, texts: Bools) -> str:
@@ -229,6 +246,8 @@ def _labels(draft: _Draft) -> Any:
     # Sorted, so that the order of the rows does not decide ties or colours.
     order = np.asarray(pc.sort_indices(draft.texts))
     order = order[present[order]]
+    if (is_number := matches(draft.texts, r"-?[0-9]+(\.[0-9]+)?"))[order].all():
+        order = order[np.argsort(to_floats(draft.texts, is_number)[order], kind="stable")]
     positions = np.full(len(present), -1)
     positions[order] = np.arange(len(order))
     categories = pd.Index(draft.texts.take(order), dtype="str")

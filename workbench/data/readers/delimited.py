@@ -3,11 +3,9 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import clevercsv
 import numpy as np
@@ -15,10 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from workbench.data.arrays import Bools
-from workbench.data.cells.dates import read_dates
-from workbench.data.cells.numbers import read_numbers
 from workbench.data.columns import Note, counted
+from workbench.data.readers.headers import Line, find_start
 from workbench.data.readers.margins import without_margins
 from workbench.data.readers.table import RawTable, ReadOptions, distinct_names
 from workbench.data.readers.text import read_utf8
@@ -28,28 +24,20 @@ DELIMITERS = ",;\t|"
 MOST_CELL_CHARACTERS = 1_000_000
 _HEAD_RECORDS = 100
 _DELIMITER_SAMPLE_CHARACTERS = 8_000
+_NO_HEADER = "The first row looks like data, so the columns are numbered."
+_NO_DELIMITER = "No delimiter was found, so each line is one cell."
 _SEP_LINE = re.compile(rb'"?sep=(.)"?[,;]*(?:\r\n?|\n)')
 
 
-class Line(NamedTuple):
-    """One record of a delimited file, which can span several lines when a cell is quoted."""
-
-    number: int
-    last_number: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        return sum(1 for cell in self.cells if cell.strip())
-
-
 def read_delimited(path: Path, options: ReadOptions) -> RawTable:
-    content, encoding = read_utf8(path, options.encoding)
+    content, encoding = read_utf8(
+        path, options.encoding, likely=options.expected.reading.get("encoding")
+    )
     content, delimiter = find_delimiter(content, options.delimiter)
     head = list(islice(filled_lines(content, delimiter), _HEAD_RECORDS + (options.header_row or 0)))
     if not head:
         raise WorkbenchError("The file is empty: it holds only separators.")
-    first, has_header = _first_line(head, options.header_row)
+    first, has_header = find_start(head, options)
     if has_header and first is head[-1]:
         raise WorkbenchError("The file has a header but no rows.")
     skipped_lines = first.last_number if has_header else first.number - 1
@@ -65,7 +53,9 @@ def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     ]
     names, notes = distinct_names(titles[position] for position in kept)
     if not has_header:
-        notes = [Note("The file has no header row, so its columns are numbered.")]
+        notes = [Note(_NO_HEADER, fix_reading={"header_row": first.number})]
+    if len(names) == 1 and len(names[0].split()) > 1 and len(head[-1].cells[0].split()) > 1:
+        notes.append(Note(_NO_DELIMITER, fix_reading={"delimiter": " "}))
     if above := head.index(first):
         notes.append(Note(f"Skipped {counted(above, 'line')} of text above the table."))
     return RawTable(
@@ -115,48 +105,6 @@ def filled_lines(content: bytes, delimiter: str) -> Iterator[Line]:
         if "limit" in str(error):
             cause = f"an unclosed quote, or a cell of over {MOST_CELL_CHARACTERS:,} characters"
         raise WorkbenchError(f"Line {number:,} has {cause}.") from error
-
-
-def _first_line(head: list[Line], header_row: int | None) -> tuple[Line, bool]:
-    """Where the table starts, and whether that line is a header."""
-    if header_row:
-        for line in head:
-            if line.number == header_row:
-                return line, True
-        raise WorkbenchError(f"Line {header_row:,} is blank or absent, so it is not the header.")
-    usual = Counter(line.filled for line in head[len(head) // 2 :]).most_common(1)[0][0]
-    width = len(head[-1].cells)
-
-    def is_title(line: Line) -> bool:
-        if line.cells[0].startswith("#") and len(line.cells) != width:
-            return True
-        if not line.cells[0].strip() and line.filled == len(line.cells) - 1 == width - 1:
-            return False  # the header of a table with unnamed row labels
-        return line.filled < usual and line.filled <= max(1, usual // 3)
-
-    start = next((index for index, line in enumerate(head[:-1]) if not is_title(line)), 0)
-    first = head[start]
-    return first, header_row is None and _is_header(first, head[start + 1 :])
-
-
-def _is_header(first: Line, below: list[Line]) -> bool:
-    """A header names its columns; a first row of data has values where the next row has."""
-    is_value = _values(first)
-    if not below or not is_value.any() or len(below[0].cells) != len(first.cells):
-        return True
-    filled = np.array([bool(cell.strip()) for cell in first.cells])
-    if (filled & ~is_value & _values(below[0])).any():
-        return True
-    # Years or positions as names: whole numbers that count up by one.
-    numbers = [cell.strip() for cell, value in zip(first.cells, is_value, strict=True) if value]
-    if len(numbers) < 3 or not all(number.isdecimal() for number in numbers):
-        return False
-    return int(numbers[0]) != 1 and all(np.diff([int(number) for number in numbers]) == 1)
-
-
-def _values(line: Line) -> Bools:
-    cells = pa.array([cell.strip() for cell in line.cells])
-    return read_numbers(cells).readable() | read_dates(cells).readable()
 
 
 def _read_body(content: bytes, delimiter: str, skipped_lines: int, width: int) -> pa.Table:

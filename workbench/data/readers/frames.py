@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench.data.columns import label_of
 from workbench.data.kinds import as_texts
 from workbench.data.readers.table import RawTable, distinct_names
 from workbench.errors import WorkbenchError
 
 
 def read_frame(frame: pd.DataFrame) -> RawTable:
-    """Numbers, dates and categories keep their types; text is typed as a file's would be."""
+    """Numbers, dates and categories keep their types, and durations become days;
+    text is typed as a file's would be."""
     if frame.empty:
         raise WorkbenchError("The table has no rows or no columns.")
     names, notes = distinct_names(str(name) for name in frame.columns)
@@ -23,7 +25,14 @@ def _column(cells: "pd.Series[Any]") -> Any:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         if cells.cat.categories.inferred_type in ("string", "integer", "floating", "boolean"):
             return cells.array.copy()
-        return cells.cat.rename_categories(str).array
+        labels = [label_of(value) for value in cells.cat.categories]
+        positions, distinct = pd.factorize(np.array(labels, object))
+        codes = np.append(positions, -1)[cells.cat.codes]
+        return pd.Categorical.from_codes(codes, pd.Index(distinct), ordered=cells.cat.ordered)
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        cells = cells.dt.start_time
+    if cells.dtype.kind == "m":
+        cells = pd.to_timedelta(cells).dt.total_seconds() / 86_400
     if cells.dtype.kind == "b":
         return pd.Categorical(cells.astype(object))
     if cells.dtype.kind == "M":
@@ -32,5 +41,9 @@ def _column(cells: "pd.Series[Any]") -> Any:
         return cells.to_numpy(np.float64, na_value=np.nan, copy=True)
     try:
         return as_texts(cells)
-    except TypeError as error:
-        raise WorkbenchError(f"Column “{cells.name}” holds lists or other containers.") from error
+    except TypeError:
+        raise WorkbenchError(f"Column “{cells.name}” holds lists or other containers.") from None
+    except UnicodeError:
+        raise WorkbenchError(
+            f"Column “{cells.name}” holds text that is not valid Unicode."
+        ) from None

@@ -13,6 +13,14 @@ from workbench.errors import WorkbenchError
 MOST_COLUMNS = 100_000
 
 
+@dataclass(frozen=True)
+class Expected:
+    """What is known of new rows from a model's training file: hints, where options are orders."""
+
+    names: frozenset[str] = frozenset()
+    reading: dict[str, str] = field(default_factory=dict)
+
+
 class ReadOptions(BaseModel):
     """Overrides for what a reader would guess."""
 
@@ -24,6 +32,7 @@ class ReadOptions(BaseModel):
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     baskets: bool = False
+    expected: Expected = Field(default_factory=Expected, exclude=True)
 
 
 @dataclass

@@ -16,7 +16,12 @@ from workbench.gui.widgets.tables import Field, FieldModel, Table
 
 _MOST_NOTES = 4
 _LONGEST_DESCRIPTION = 400
-_FIXES = {"numeric": "Make numeric", "date": "Make dates"}
+_FIXES = {
+    "numeric": "Make numeric",
+    "date": "Make dates",
+    "header_row": "Use it as the header",
+    "delimiter": "Split at spaces",
+}
 
 
 def rows_model(data: SharedData, rows: Ints, first: str | None = None) -> FieldModel:
@@ -46,10 +51,13 @@ class DataPage(QWidget):
         self.table.present(rows_model(data, np.arange(data.n_rows)))
         clear(self._notes)
         self._notes.setContentsMargins(*[8 if data.notes else 0] * 4)
-        fixable = [note for note in data.notes if note.column and note.fix_kind][:_MOST_NOTES]
+        fixable = [note for note in data.notes if note.fix_kind or note.fix_reading][:_MOST_NOTES]
         for note in fixable:
             fix = partial(self._document.change_column, str(note.column), note.fix_kind)
-            title = _FIXES.get(str(note.fix_kind), "Fix")
+            if note.fix_reading:
+                fix = partial(self._document.reopen, **note.fix_reading)
+            (subject,) = note.fix_reading or [str(note.fix_kind)]
+            title = _FIXES.get(subject, "Fix")
             self._notes.addWidget(Notice(note.text, "warning", {title: fix}))
         if others := [note.text for note in data.notes if note not in fixable]:
             more = len(others) - _MOST_NOTES

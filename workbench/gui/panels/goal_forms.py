@@ -13,7 +13,7 @@ from workbench.gui.widgets.forms import entry
 
 def seed_entry(session: Session) -> QLineEdit:
     """There is one seed, so each form's field follows the others'."""
-    made = entry(session.setup.seed, ["integer"], lambda seed: session.choose(seed=seed))
+    made = entry(session.setup.seed, ["integer"], lambda seed: session.choose(seed=seed), 0)
 
     def follow() -> None:
         if not made.isVisible():

@@ -31,8 +31,12 @@ class TargetForm(QWidget):
         self.target.setPlaceholderText("Choose a column")
         self.positive = Choice(lambda value: session.choose(positive=value))
         self.method = Choice(lambda method: self._validate(method=method))
-        self.folds = entry(validation.folds, ["integer"], lambda n: self._validate(folds=n))
-        self.share = entry(f"{validation.train_share:.0%}", ["number"], self._set_share)
+        self.folds = entry(
+            validation.folds, ["integer"], lambda n: self._validate(folds=n), validation.folds
+        )
+        self.share = entry(
+            f"{validation.train_share:.0%}", ["number"], self._set_share, validation.train_share
+        )
         self.test_file = button("", self._choose_test_file)
         self._form = form()
         self._target_title = add_field(self._form, "Target", self.target, "The column to predict.")

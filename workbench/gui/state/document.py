@@ -37,7 +37,6 @@ class Document(QObject):
         self.data: SharedData | None = None
         self.activity: Activity | None = None
         self._earlier: list[SharedData] = []
-        self._source: tuple[Path, dict[str, Any]] | None = None
         self._changes: deque[_Change] = deque()
 
     def open(self, path: Path, **options: Any) -> None:
@@ -45,7 +44,6 @@ class Document(QObject):
 
         def done(data: SharedData) -> None:
             self._earlier.clear()
-            self._source = path, options
             self._finish(data)
             self.opened.emit(path)
 
@@ -77,8 +75,8 @@ class Document(QObject):
         self._next_change()
 
     def reopen(self, **changes: Any) -> None:
-        if self._source is not None:
-            self.open(self._source[0], **self._source[1] | changes)
+        if self.data is not None and (origin := self.data.origin) is not None:
+            self.open(Path(origin.path), **origin.options | changes)
 
     @property
     def can_undo(self) -> bool:

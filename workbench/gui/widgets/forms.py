@@ -31,10 +31,16 @@ def parse_entry(text: str, types: Sequence[str]) -> Any:
         return text
 
 
-def entry(value: object, types: Sequence[str], changed: Callable[[Any], object]) -> QLineEdit:
+def entry(
+    value: object, types: Sequence[str], changed: Callable[[Any], object], blank: object = None
+) -> QLineEdit:
+    """A field for a typed value. Left empty, it stands for ``blank``."""
     shown = value if isinstance(value, str) else "" if value is None else json.dumps(value)
     made = QLineEdit(shown.strip("[]") if "array" in types else shown)
-    made.textEdited.connect(lambda text: changed(parse_entry(text, types)))
+    made.setPlaceholderText("" if blank is None else str(blank))
+    made.textEdited.connect(
+        lambda text: changed(parse_entry(text, types) if text.strip() else blank)
+    )
     return made
 
 
@@ -85,11 +91,8 @@ class ParameterForm(QWidget):
             box.setChecked(bool(value))
             box.toggled.connect(store)
             return box
-        keeps_default = parameter.none_label is None
         line = entry(
-            value,
-            parameter.types,
-            lambda typed: store(parameter.default if typed is None and keeps_default else typed),
+            value, parameter.types, store, None if parameter.none_label else parameter.default
         )
         line.setPlaceholderText(parameter.none_label or parameter.default_text)
         return line

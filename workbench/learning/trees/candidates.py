@@ -17,7 +17,8 @@ from workbench.learning.trees.sorting import ENTRY_MASK, MISSING_RANK
 from workbench.learning.trees.structure import NO_BRANCH, Tests
 
 # Up to this many values, each gets a branch even where no row has it, as in ID3 and C4.5.
-# Beyond it, those absent from a node share one, or trees would be mostly empty leaves.
+# Beyond it, those absent from a node share one, or trees would be mostly empty leaves, and
+# missing values get their own, or each such row would be copied into hundreds of branches.
 MOST_DECLARED_BRANCHES = 100
 NO_SPLIT = -1
 
@@ -143,7 +144,8 @@ class Candidates:
         sizes = (level.entries.stops - level.entries.starts)[nodes]
         starts = np.zeros(count + 1, np.int64)
         codes = np.empty(np.minimum(n_values + 1, sizes).sum(), np.int64)
-        where = (level.columns.keys, columns, nodes, level.entries, self._limits)
+        limits = self._limits._replace(missing_branch=not self.rule.subsets)
+        where = (level.columns.keys, columns, nodes, level.entries, limits)
         nominal_search.list_values(*where, self._groups(), starts, codes)
         codes = codes[: starts[-1]]
         none, thresholds = np.full(count, NO_BRANCH), np.full(count, np.nan)
@@ -155,6 +157,7 @@ class Candidates:
         has_missing = codes[starts[1:] - 1] == MISSING_RANK
         n_present = np.diff(starts) - has_missing
         declared = n_values <= MOST_DECLARED_BRANCHES
+        has_missing &= self.rule.missing_branch | ~declared
         n_listed = np.where(declared, n_values, n_present)
         branches = ranges(np.zeros(count, np.int64), n_listed)
         listed = branches.copy()

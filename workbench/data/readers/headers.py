@@ -1,0 +1,92 @@
+"""Finding where a table starts, and whether its first line names the columns."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from workbench.data.arrays import Floats
+from workbench.data.cells.dates import read_dates
+from workbench.data.cells.inference import MISSING
+from workbench.data.cells.numbers import read_numbers
+from workbench.data.cells.spelling import matches
+from workbench.data.readers.table import ReadOptions
+from workbench.errors import WorkbenchError
+
+_MOST_COLUMNS_JUDGED = 200
+_ROWS_TO_JUDGE_WORDS = 8
+
+
+class Line(NamedTuple):
+    """One record of a delimited file, which can span several lines when a cell is quoted."""
+
+    number: int
+    last_number: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(1 for cell in self.cells if cell.strip())
+
+
+def find_start(head: list[Line], options: ReadOptions) -> tuple[Line, bool]:
+    """The first of the lines that belongs to the table, and whether it is a header."""
+    if options.header_row:
+        for line in head:
+            if line.number == options.header_row:
+                return line, True
+        raise WorkbenchError(
+            f"Line {options.header_row:,} is blank or absent, so it is not the header."
+        )
+    for line in head if options.expected.names else []:
+        if options.expected.names <= {" ".join(cell.split()) for cell in line.cells}:
+            return line, True
+    usual = Counter(line.filled for line in head[len(head) // 2 :]).most_common(1)[0][0]
+    width = len(head[-1].cells)
+
+    def is_title(line: Line) -> bool:
+        if line.cells[0].startswith("#") and len(line.cells) != width:
+            return True
+        if not line.cells[0].strip() and line.filled == len(line.cells) - 1 == width - 1:
+            return False  # the header of a table with unnamed row labels
+        return line.filled < usual and line.filled <= max(1, usual // 3)
+
+    start = next((index for index, line in enumerate(head[:-1]) if not is_title(line)), 0)
+    return head[start], options.header_row is None and _is_header(head[start], head[start + 1 :])
+
+
+def _is_header(first: Line, below: list[Line]) -> bool:
+    """A line is a header unless it holds values and fits the columns under it."""
+    rows = [line.cells for line in (first, *below) if len(line.cells) == len(first.cells)]
+    if len(rows) < 2:
+        return True
+    half = _MOST_COLUMNS_JUDGED // 2
+    cells = np.array([row[:half] + row[half:][-half:] for row in rows], object)
+    texts = pa.array([cell.strip() for cell in cells.ravel()], pa.string())
+    numbers = np.fmax(*read_numbers(texts).by_convention.values()).reshape(cells.shape)
+    is_number, is_date = ~np.isnan(numbers), read_dates(texts).readable().reshape(cells.shape)
+    is_word = ~(is_number | is_date | matches(texts, MISSING).reshape(cells.shape))
+    if not (is_number[0] | is_date[0]).any():
+        return True
+    has_numbers, has_dates = (kind[1:].mean(axis=0) > 0.5 for kind in (is_number, is_date))
+    if (is_word[0] & (has_numbers | has_dates)).any() or (is_date[0] & has_numbers).any():
+        return True
+    if len(rows) > _ROWS_TO_JUDGE_WORDS:
+        for column in cells.T[is_word[0]]:
+            counts = Counter(column)
+            if counts[column[0]] == 1 and sum(n == 1 for n in counts.values()) == 1:
+                return True  # the one word that never recurs among categories
+    return _are_labels(numbers[:, is_number[0] & has_numbers])
+
+
+def _are_labels(numbers: Floats) -> bool:
+    """Whether the first row is years, wavelengths or positions: rising, and unlike the rest."""
+    first, rest = numbers[0], numbers[1:]
+    if len(first) < 2 or np.any(np.diff(first) <= 0):
+        return False
+    if len(first) > 2 and first[0] != 1 and np.all(np.diff(first) == 1):
+        return True
+    low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
+    reach = high - low
+    return len(rest) > 3 and bool(np.all((first < low - reach) | (first > high + reach)))
