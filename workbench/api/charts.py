@@ -28,10 +28,14 @@ class Line(Record):
 
 
 class Guide(Record):
-    """A dashed vertical line that marks a position, such as the chosen value."""
+    """A dashed vertical line that marks a position, such as the chosen value.
+
+    It is grey, unless ``colour`` gives a position among the class colours.
+    """
 
     label: str
     x: float
+    colour: int | None = None
 
 
 class Bars(Record):
@@ -109,12 +113,15 @@ Mark = Line | Guide | Bars | Scatter | HeatMap | Graph
 
 
 class ChartView(View):
+    """With ``is_strip``, it is a low band that leaves the room to the views above it."""
+
     marks: list[Mark]
     x_label: str = ""
     y_label: str = ""
     log_x: bool = False
     percent_x: bool = False
     percent_y: bool = False
+    is_strip: bool = False
 
     def rows(self, data: Examples, item: int | Region) -> Ints:
         if not isinstance(item, Region):

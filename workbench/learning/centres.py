@@ -31,15 +31,21 @@ def nearest(points: Floats, centres: Floats) -> tuple[Ints, Floats]:
     return labels, squares
 
 
-def spread_out_rows(points: Floats, weights: Floats, k: int, rng: np.random.Generator) -> Ints:
+def spread_out_rows(
+    points: Floats, weights: Floats, k: int, rng: np.random.Generator, trials: int = 1
+) -> Ints:
     """k-means++: each further row is drawn by its squared distance from those already chosen.
 
-    Fewer than ``k`` come back if there are fewer distinct points.
+    Of several ``trials``, the one that leaves the least squared distance is kept. Fewer than ``k``
+    come back if there are fewer distinct points.
     """
     chosen: list[int] = []
     squares, odds = np.full(len(points), np.inf), weights
     while len(chosen) < k and (reach := np.cumsum(odds))[-1] > 0:
-        chosen.append(int(np.searchsorted(reach, rng.random() * reach[-1], side="right")))
-        squares = np.minimum(squares, nearest(points, points[chosen[-1:]])[1])
-        odds = squares * weights
+        marks = rng.random(trials if chosen else 1) * reach[-1]
+        drawn = np.searchsorted(reach, marks, side="right")
+        left = [np.minimum(squares, nearest(points, points[[row]])[1]) for row in drawn]
+        best = int(np.argmin([(own * weights).sum() for own in left]))
+        chosen.append(int(drawn[best]))
+        squares, odds = left[best], left[best] * weights
     return np.array(chosen)

@@ -1,5 +1,6 @@
 """Fitted steps that bin, encode, impute and scale. Each learns from training rows only."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +10,7 @@ from workbench.data.columns import Column, format_number
 from workbench.data.examples import Examples
 from workbench.data.records import Record
 from workbench.errors import listed
+from workbench.learning.threads import map_threads
 
 DEFAULT_BINS = 5
 MOST_INDICATORS = 100
@@ -28,6 +30,21 @@ class Step(Record):
 
 def _names(data: Examples, positions: list[int]) -> str:
     return listed(data.inputs[position].name for position in positions)
+
+
+def _known_cells(data: Examples) -> Iterator[tuple[Column, Floats, Floats, float]]:
+    """Each input with the cells that are not missing, their weights, and the sum of those."""
+    total = float(data.weights.sum())
+    for column, cells in zip(data.inputs, data.by_column, strict=True):
+        if data.has_missing and not (known := ~np.isnan(cells)).all():
+            yield column, cells[known], data.weights[known], float(data.weights[known].sum())
+        else:
+            yield column, cells, data.weights, total
+
+
+def _weighted_sum(cells: Floats, weights: Floats) -> float:
+    # Not "@", whose rounding depends on the number of threads.
+    return float(np.einsum("i,i", cells, weights))
 
 
 class Bins(Step):
@@ -85,15 +102,13 @@ class Impute(Step):
     def fit(cls, data: Examples) -> "Impute":
         fills = np.zeros(len(data.inputs))
         incomplete = []
-        for position, (column, cells) in enumerate(zip(data.inputs, data.by_column, strict=True)):
-            known = ~np.isnan(cells)
-            if not known.all():
+        for position, (column, cells, weights, total) in enumerate(_known_cells(data)):
+            if len(cells) < len(data):
                 incomplete.append(position)
-            if known.any() and column.is_nominal:
-                counts = np.bincount(cells[known].astype(np.int64), data.weights[known])
-                fills[position] = counts.argmax()
-            elif known.any():
-                fills[position] = np.average(cells[known], weights=data.weights[known])
+            if len(cells) and column.is_nominal:
+                fills[position] = np.bincount(cells.astype(np.int64), weights).argmax()
+            elif len(cells):
+                fills[position] = _weighted_sum(cells, weights) / total
         return cls(fills, _names(data, incomplete))
 
     def transform(self, data: Examples) -> Examples:
@@ -155,16 +170,15 @@ class Scale(Step):
     @classmethod
     def fit(cls, data: Examples) -> "Scale":
         step = cls.unchanged(data)
-        for position, (column, cells) in enumerate(zip(data.inputs, data.by_column, strict=True)):
-            weights = data.weights
-            if data.has_missing:
-                cells, weights = cells[~np.isnan(cells)], weights[~np.isnan(cells)]
+        for position, (column, cells, weights, total) in enumerate(_known_cells(data)):
             if len(cells) and not (column.is_nominal or column.is_indicator):
                 shifted = cells - cells[0]  # so that a constant's spread is exactly zero
-                mean = shifted @ weights / weights.sum()
+                mean = _weighted_sum(shifted, weights) / total
                 shifted -= mean
-                step.offsets[position] = cells[0] + mean
-                step.divisors[position] = np.sqrt(shifted**2 @ weights / weights.sum()) or 1.0
+                unit = max(shifted.max(), -shifted.min()) or 1.0  # so that no square overflows
+                shifted /= unit
+                spread = unit * np.sqrt(_weighted_sum(np.square(shifted), weights) / total)
+                step.offsets[position], step.divisors[position] = cells[0] + mean, spread or 1.0
         return step
 
     @classmethod
@@ -175,15 +189,22 @@ class Scale(Step):
         scaled = (data.by_column - self.offsets[:, None]) / self.divisors[:, None]
         return data.with_inputs(scaled, data.inputs)
 
-    def points(self, data: Examples) -> Floats:
+    def points(self, data: Examples, threads: int = 1) -> Floats:
         """The scaled inputs with a contiguous row per example, as distance kernels want them."""
         points = np.empty(data.X.shape)
-        for start in range(0, len(data), _ROWS_IN_CACHE):
-            block = slice(start, start + _ROWS_IN_CACHE)
-            points[block] = data.X[block]
-            if self.offsets.any() or np.any(self.divisors != 1):
-                points[block] -= self.offsets
-                points[block] /= self.divisors
+        changes = self.offsets.any() or np.any(self.divisors != 1)
+
+        def fill(part: range) -> None:
+            for start in part:
+                block = slice(start, start + part.step)
+                points[block] = data.X[block]
+                if changes:
+                    points[block] -= self.offsets
+                    points[block] /= self.divisors
+
+        starts = range(0, len(data), _ROWS_IN_CACHE)
+        size = len(starts) // threads + 1
+        map_threads(fill, [starts[at : at + size] for at in range(0, len(starts), size)], threads)
         return points
 
     def restore(self, points: Floats) -> Floats:

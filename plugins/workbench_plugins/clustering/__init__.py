@@ -1,8 +1,9 @@
 """Clustering."""
 
 from workbench import api
+from workbench_plugins.clustering.kmeans import KMEANS
 
 
 @api.hook
 def workbench_techniques() -> list[api.Technique]:
-    return []
+    return [KMEANS]

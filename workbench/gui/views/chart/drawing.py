@@ -36,10 +36,7 @@ def draw_chart(figure: Figure, view: ChartView) -> Targets | None:
             case Line():
                 legend += _line(axes, mark, position)
             case Guide():
-                line = axes.axvline(
-                    mark.x, color=theme.current().muted, linestyle="--", linewidth=1
-                )
-                legend.append((line, mark.label))
+                legend += _guide(axes, mark)
             case Bars():
                 _bars(axes, mark)
             case HeatMap():
@@ -111,6 +108,12 @@ def _line(axes: Axes, mark: Line, position: int) -> Legend:
     if mark.x.dtype.kind in "iu":
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return [(line, mark.label)]
+
+
+def _guide(axes: Axes, mark: Guide) -> Legend:
+    grey = theme.current().muted
+    colour = grey if mark.colour is None else theme.class_colour(mark.colour).name()
+    return [(axes.axvline(mark.x, color=colour, linestyle="--", linewidth=1), mark.label)]
 
 
 def _bars(axes: Axes, mark: Bars) -> None:

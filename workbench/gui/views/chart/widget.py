@@ -17,6 +17,7 @@ from workbench.gui.views.chart.drawing import Targets, draw_chart
 from workbench.gui.widgets.basics import STRETCH, label, row
 
 _CLICK_SLACK, _REACH = 5, 14
+_STRIP_HEIGHT = 120
 
 
 class ChartWidget(ViewWidget):
@@ -35,6 +36,11 @@ class ChartWidget(ViewWidget):
         self.box.addWidget(self.canvas, 1)
         save = self.save_button("chart", self.picture)
         self.box.addLayout(row(self._hint, STRETCH, save, margin=(10, 0, 4, 2)))
+        if view.is_strip:
+            self.canvas.setMinimumHeight(_STRIP_HEIGHT // 2)
+            self.setMaximumHeight(_STRIP_HEIGHT)
+            self._hint.hide()
+            save.hide()
         for name, handler in (
             ("button_press", self._press),
             ("motion_notify", self._move),

@@ -1,0 +1,77 @@
+"""From the parameters to a fitted k-means model."""
+
+import numpy as np
+
+from workbench import api
+from workbench.api.preparation import Scale
+from workbench_plugins.clustering.kmeans import MOST_CLUSTERS, KMeansParams
+from workbench_plugins.clustering.kmeans.lloyd import descend
+from workbench_plugins.clustering.kmeans.model import KMeansModel
+from workbench_plugins.clustering.kmeans.starts import best_descent, count_distinct
+from workbench_plugins.clustering.kmeans.survey import survey
+
+_ROWS_FOR_MANY_RESTARTS = 100_000
+_LARGEST_VALUE = 1e140
+
+
+def fit(data: api.Examples, params: KMeansParams, context: api.Context) -> KMeansModel:
+    if not data.inputs:
+        raise api.WorkbenchError("The inputs have no values, so there is nothing to cluster.")
+    scale = Scale.fit(data) if params.scale else Scale.unchanged(data)
+    points, weights = scale.points(data, context.threads), data.weights
+    k, found, limit = params.k, None, params.max_iterations
+    if params.initial_rows:
+        start = points[_positions(data, params.initial_rows, k)]
+        _check_count(points, len(start))
+        with np.errstate(over="ignore", invalid="ignore"):
+            restarts, descent = 1, descend(points, weights, start, limit, context)
+        if not np.isfinite(descent.sse):
+            _check_sizes(data, points)
+    else:
+        _check_sizes(data, points)
+        if k is None:
+            found = survey(points, weights, context.part(0, 0.4))
+            k, context = found.suggested, context.part(0.4, 1)
+        _check_count(points, k)
+        restarts = params.restarts or (10 if len(data) <= _ROWS_FOR_MANY_RESTARTS else 3)
+        spread_out = params.start == "k-means++"
+        descent = best_descent(
+            points, weights, k, context, restarts=restarts, limit=limit, spread_out=spread_out
+        )
+    return KMeansModel(scale, descent.centres[-1], descent, restarts, found, len(data))
+
+
+def _positions(data: api.Examples, rows: list[int], k: int | None) -> api.Ints:
+    """Where rows of the user's table are among the examples."""
+    if k not in (None, len(rows)):
+        raise api.WorkbenchError(
+            f"k is {k}, but the starting rows make {api.counted(len(rows), 'cluster')}. "
+            "Give a row for each cluster, or leave k empty."
+        )
+    if len(rows) > MOST_CLUSTERS:
+        raise api.WorkbenchError(f"There can be at most {MOST_CLUSTERS:,} starting rows.")
+    last = int(data.rows[-1])
+    for row in rows:
+        if not 0 <= row <= last:
+            raise api.WorkbenchError(
+                f"There is no starting row {row}: the rows in use count from 0 to {last:,}."
+            )
+    positions = np.searchsorted(data.rows, rows)
+    if len(unused := np.flatnonzero(data.rows[positions] != rows)):
+        raise api.WorkbenchError(f"Starting row {rows[unused[0]]} has no weight, so is not used.")
+    return positions
+
+
+def _check_count(points: api.Floats, k: int) -> None:
+    if (distinct := count_distinct(points, k)) < k:
+        raise api.WorkbenchError(
+            f"{k:,} clusters cannot be made from {api.counted(distinct, 'distinct row')}."
+        )
+
+
+def _check_sizes(data: api.Examples, points: api.Floats) -> None:
+    if not max(points.max(), -points.min()) < _LARGEST_VALUE:
+        name = data.inputs[int(np.abs(points).max(axis=0).argmax())].name
+        raise api.WorkbenchError(
+            f"The numbers in “{name}” are too large to measure distances with. Turn scaling on."
+        )
