@@ -1,5 +1,6 @@
 """The shared kernels, against brute force."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -108,6 +109,23 @@ def test_the_tree_does_not_depend_on_the_number_of_threads():
     one, three = (trees.grow(data, choose, undecided="blend", threads=n) for n in (1, 3))
     assert len(one) > 500
     assert np.array_equal(one.totals, three.totals)
+
+
+def test_trees_grown_together_are_those_grown_alone():
+    data = examples_of(mixed_table(missing=0.1))
+    weightings = np.random.default_rng(0).integers(0, 3, (4, len(data))).astype(float)
+
+    def choose(level):
+        candidates = trees.Candidates.search(level, trees.SplitRule("gini", subsets=True))
+        return trees.with_surrogates(level, candidates.splits(candidates.best()), 2)
+
+    columns = trees.SortedColumns.of(data)
+    together = trees.grow_together(data, columns, weightings, choose, undecided="largest")
+    for weights, tree in zip(weightings, together, strict=True):
+        own = replace(data, weights=weights).take(np.flatnonzero(weights))
+        alone = trees.grow(own, choose, undecided="largest")
+        assert np.array_equal(tree.totals, alone.totals)
+        assert np.array_equal(trees.predict(tree, data), trees.predict(alone, data))
 
 
 def test_a_tree_can_be_deeper_than_the_recursion_limit():

@@ -1,7 +1,7 @@
 """Growing, searching and applying decision trees."""
 
 from workbench.learning.trees.candidates import NO_SPLIT, Candidates, SplitRule, with_surrogates
-from workbench.learning.trees.growing import grow, level_at
+from workbench.learning.trees.growing import batches, grow, grow_together, level_at
 from workbench.learning.trees.level import Level, Splits
 from workbench.learning.trees.routing import branches_of, nodes_reached, predict, rows_at
 from workbench.learning.trees.sorting import SortedColumns
@@ -18,8 +18,10 @@ __all__ = [
     "TestArrays",
     "Tests",
     "Tree",
+    "batches",
     "branches_of",
     "grow",
+    "grow_together",
     "level_at",
     "nodes_reached",
     "predict",

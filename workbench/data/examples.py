@@ -116,6 +116,10 @@ def encode(
     encoded = Encoded(np.empty((len(columns), len(frame))), {}, {})
     for cells, column in zip(encoded.by_column, columns, strict=True):
         source = frame[column.name]
+        if column.kind == "numeric" and source.dtype == np.float64:
+            cells[:] = source.to_numpy()
+            if np.isfinite(cells).all():
+                continue
         if column.is_nominal:
             cells[:] = _positions(source, column)
         else:

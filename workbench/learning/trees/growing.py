@@ -1,19 +1,22 @@
 """Growing a tree level by level. A learner supplies only the choice of splits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from workbench.data.arrays import Floats
 from workbench.data.examples import Examples
-from workbench.learning.ragged import starts_of
+from workbench.learning.ragged import ranges, starts_of
 from workbench.learning.totals import error_of
 from workbench.learning.trees.level import Growth, Level, Splits
 from workbench.learning.trees.routing import rows_at
 from workbench.learning.trees.scanning import WEIGHT_SLACK
 from workbench.learning.trees.sorting import SortedColumns
 from workbench.learning.trees.structure import Tests, Tree, Undecided
+
+_CELLS_IN_BATCH = 300_000
 
 
 def grow(
@@ -33,10 +36,52 @@ def grow(
     ``choose`` is called once per depth with all such nodes. ``columns``, if given, are used up.
     """
     growth = Growth(data, undecided, strict, threads)
-    target = growth.target
-    level = Level.root(growth, columns or SortedColumns.of(data, threads))
+    columns = columns or SortedColumns.of(data, threads)
+    root = Level.roots(growth, columns, [np.arange(len(data))], data.weights)
+    return _grow(root, choose, min_split, max_depth, progress)[0]
+
+
+def grow_together(
+    data: Examples,
+    columns: SortedColumns,
+    weightings: Sequence[Floats],
+    choose: Callable[[Level], Splits],
+    *,
+    undecided: Undecided,
+    strict: bool = False,
+    min_split: float = 2,
+    max_depth: int | None = None,
+) -> list[Tree]:
+    """A tree for each weighting of the rows, where 0 leaves a row out. ``columns`` are kept.
+
+    The trees share their levels, so small ones cost little more than one. ``batches`` says how
+    many to take at a time.
+    """
+    samples = [np.flatnonzero(weights) for weights in weightings]
+    weights = np.concatenate([own[rows] for own, rows in zip(weightings, samples, strict=True)])
+    growth = Growth(data, undecided, strict, threads=1)
+    roots = Level.roots(growth, columns.take(samples), samples, weights)
+    return _grow(roots, choose, min_split, max_depth, None)
+
+
+def batches(data: Examples, n_trees: int) -> list[range]:
+    """Groups of trees that are worth growing together. They do not depend on the machine."""
+    n_batches = -(-n_trees // max(1, _CELLS_IN_BATCH // data.X.size))
+    bounds = [n_trees * batch // n_batches for batch in range(n_batches + 1)]
+    return [range(start, stop) for start, stop in pairwise(bounds)]
+
+
+def _grow(
+    level: Level,
+    choose: Callable[[Level], Splits],
+    min_split: float,
+    max_depth: int | None,
+    progress: Callable[[float], None] | None,
+) -> list[Tree]:
+    growth, target, whole = level.growth, level.growth.target, level.weight.sum()
     totals, n_tests = [], []
     tests = [Tests.on_numbers(np.zeros(0, np.int64), np.zeros(0))]
+    owners = [np.arange(len(level))]
     while len(level):
         totals.append(level.totals)
         n_tests.append(np.zeros(len(level), np.int64))
@@ -46,13 +91,26 @@ def grow(
             break
         level = level.only(is_open)
         if progress:
-            progress(1 - level.weight.sum() / data.weights.sum())
+            progress(1 - level.weight.sum() / whole)
         splits = choose(level)
         n_tests[-1][is_open] = np.bincount(splits.nodes, minlength=len(level))
         tests.append(splits.tests)
+        owners.append(np.repeat(owners[-1][is_open], splits.n_children(len(level))))
         level = level.descend(splits)
-    shape = starts_of(np.concatenate(n_tests)), Tests.joined(tests), np.concatenate(totals)
-    return Tree(data.inputs, target, *shape, undecided, strict)
+
+    owner, all_totals, all_tests = (
+        np.concatenate(owners),
+        np.concatenate(totals),
+        Tests.joined(tests),
+    )
+    counts = np.concatenate(n_tests)
+    starts, grown = starts_of(counts), []
+    for root in owners[0]:
+        nodes = np.flatnonzero(owner == root)
+        own_tests = all_tests.take(ranges(starts[nodes], counts[nodes]))
+        shape = starts_of(counts[nodes]), own_tests, all_totals[nodes]
+        grown.append(Tree(growth.data.inputs, target, *shape, growth.undecided, growth.strict))
+    return grown
 
 
 def level_at(tree: Tree, data: Examples, node: int, gaps: Floats | None = None) -> Level:
@@ -60,4 +118,4 @@ def level_at(tree: Tree, data: Examples, node: int, gaps: Floats | None = None) 
     rows, weights = rows_at(tree, data, node)
     own = replace(data.take(rows), weights=weights)
     growth = Growth(own, tree.undecided, tree.strict, threads=1)
-    return Level.root(growth, SortedColumns.of(own, gaps=gaps))
+    return Level.roots(growth, SortedColumns.of(own, gaps=gaps), [np.arange(len(own))], weights)

@@ -1,6 +1,6 @@
 """The open nodes of one depth of a growing tree, with their rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -35,6 +35,11 @@ class Splits:
     def test_starts(self, n_nodes: int) -> Ints:
         return np.searchsorted(self.nodes, np.arange(n_nodes + 1))
 
+    def n_children(self, n_nodes: int) -> Ints:
+        counts = np.zeros(n_nodes, np.int64)
+        counts[self.nodes] = self.tests.n_branches
+        return counts
+
     def followed_by(self, other: "Splits") -> "Splits":
         """Both sets of tests, with this one's first at each node."""
         if len(other.nodes) == 0 or len(self.nodes) == 0:
@@ -46,7 +51,7 @@ class Splits:
 
 @dataclass(frozen=True)
 class Growth:
-    """What stays the same while one tree grows."""
+    """What stays the same while trees grow."""
 
     data: Examples
     undecided: Undecided
@@ -95,13 +100,15 @@ class Level:
         return weight_of(self.totals, self.growth.target)
 
     @classmethod
-    def root(cls, growth: Growth, columns: SortedColumns) -> "Level":
-        size = len(growth.data)
-        entries = _blank_entries(growth, np.array([size]))
-        entries.weights[:] = growth.data.weights
-        rows = np.arange(size)
+    def roots(
+        cls, growth: Growth, columns: SortedColumns, samples: Sequence[Ints], weights: Floats
+    ) -> "Level":
+        """A root for each sample of rows. ``columns`` and ``weights`` hold the samples in turn."""
+        entries = _blank_entries(growth, np.array([len(rows) for rows in samples]))
+        entries.weights[:] = weights
+        rows = np.concatenate(samples)
         will_blend = growth.undecided == "blend" and growth.data.has_missing
-        unit = not will_blend and bool(np.all(entries.weights == 1))
+        unit = not will_blend and bool(np.all(weights == 1))
         return cls(growth, 0, columns, entries, rows, _totals(growth, entries, rows), unit)
 
     def only(self, keep: Bools) -> "Level":
@@ -157,9 +164,7 @@ class Level:
         return Level(growth, self.depth + 1, columns, new, rows, totals, self.has_unit_weights)
 
     def _plan(self, splits: Splits) -> partition.Moves:
-        n_children = np.zeros(len(self), np.int64)
-        n_children[splits.nodes] = splits.tests.n_branches
-        child_starts = starts_of(n_children)
+        child_starts = starts_of(splits.n_children(len(self)))
         moves = partition.Moves(
             child_starts,
             self.branches(splits),

@@ -4,6 +4,7 @@ Each cell becomes a 64-bit key: its rank in the high half and its entry (a row's
 current level) in the low half. A scan then reads one stream and never touches the values.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,12 +52,15 @@ class SortedColumns:
         map_threads(sort, range(len(keys)), threads if len(data) > 2_000 else 1)
         return cls(keys, step)
 
-    def take(self, positions: Ints) -> "SortedColumns":
-        """The sorted columns of ``data.take(positions)``; no position may repeat."""
-        entry_of = np.full(self.keys.shape[1], -1)
-        entry_of[positions] = np.arange(len(positions))
-        keys = np.empty((len(self.keys), len(positions)), np.uint64)
-        _select(self.keys, entry_of, keys)
+    def take(self, samples: Sequence[Ints]) -> "SortedColumns":
+        """The sorted columns of some samples of the rows, one sample after another."""
+        keys = np.empty((len(self.keys), sum(map(len, samples))), np.uint64)
+        start = 0
+        for rows in samples:
+            entry_of = np.full(self.keys.shape[1], -1)
+            entry_of[rows] = np.arange(start, start + len(rows))
+            _select(self.keys, entry_of, keys, start, start + len(rows))
+            start += len(rows)
         return replace(self, keys=keys)
 
 
@@ -111,11 +115,13 @@ def _rank(
 
 
 @lean_kernel
-def _select(keys: Array, entry_of: Ints, selected: Array) -> None:
+def _select(keys: Array, entry_of: Ints, selected: Array, start: int, stop: int) -> None:
     for column in range(len(keys)):
-        filled = 0
+        filled = start
         for key in keys[column]:
+            if filled == stop:
+                break
+            # A key that is not wanted is written too, and then overwritten: that needs no jump.
             entry = entry_of[key & ENTRY_MASK]
-            if entry >= 0:
-                selected[column, filled] = (key & ~ENTRY_MASK) | np.uint64(entry)
-                filled += 1
+            selected[column, filled] = (key & ~ENTRY_MASK) | np.uint64(entry)
+            filled += entry >= 0

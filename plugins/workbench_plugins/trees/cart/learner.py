@@ -1,7 +1,7 @@
 """Growing a CART tree and choosing its size."""
 
-from collections.abc import Callable
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -11,12 +11,10 @@ from workbench_plugins.trees.cart import CartModel, CartParams, PruningCurve
 from workbench_plugins.trees.cart.cost_complexity import Sequence
 from workbench_plugins.trees.working import Judgement, judge_by_gain, working_view
 
-_ROWS_WORTH_THREADS = 2_000
-
 
 def fit(data: api.Examples, params: CartParams, context: api.Context) -> CartModel:
     if params.prune == "none" or len(data) < 2:
-        tree = _grow(data, params, params.surrogates, None, context.threads, context.progress)
+        tree = _grow(data, params, context)
         return CartModel(tree, params.criterion, _min_leaf(data, params), None)
     estimate = _cross_validate if params.prune == "cv" else _hold_out
     sequence, losses, weight = estimate(data, params, context)
@@ -36,30 +34,27 @@ def _rule(data: api.Examples, criterion: str, min_leaf: int) -> trees.SplitRule:
     return trees.SplitRule("gini" if criterion == "gini" else "twoing", min_leaf, subsets=True)
 
 
-def _grow(
-    data: api.Examples,
-    params: CartParams,
-    surrogates: int,
-    columns: trees.SortedColumns | None,
-    threads: int,
-    progress: Callable[[float], None] | None = None,
-) -> api.Tree:
+def _growing(data: api.Examples, params: CartParams, surrogates: int) -> dict[str, Any]:
+    """The arguments with which the host grows CART trees."""
     rule = _rule(data, params.criterion, _min_leaf(data, params))
 
     def choose(level: trees.Level) -> trees.Splits:
         candidates = trees.Candidates.search(level, rule)
         return trees.with_surrogates(level, candidates.splits(candidates.best()), surrogates)
 
+    limits = {"min_split": max(params.min_split, 2 * rule.min_leaf), "max_depth": params.max_depth}
+    return {"choose": choose, "undecided": "largest", "strict": True, **limits}
+
+
+def _grow(
+    data: api.Examples,
+    params: CartParams,
+    context: api.Context,
+    columns: trees.SortedColumns | None = None,
+) -> api.Tree:
+    growing = _growing(data, params, params.surrogates)
     return trees.grow(
-        data,
-        choose,
-        undecided="largest",
-        strict=True,
-        min_split=max(params.min_split, 2 * rule.min_leaf),
-        max_depth=params.max_depth,
-        columns=columns,
-        threads=threads,
-        progress=progress,
+        data, **growing, columns=columns, threads=context.threads, progress=context.progress
     )
 
 
@@ -68,7 +63,7 @@ def _hold_out(
 ) -> tuple[Sequence, api.Floats, float]:
     held = api.stratified_share(data.y, params.test_share, context.rng)
     growing, test = data.take(np.flatnonzero(~held)), data.take(np.flatnonzero(held))
-    tree = _grow(growing, params, params.surrogates, None, context.threads, context.progress)
+    tree = _grow(growing, params, context)
     sequence = Sequence.of(tree)
     return sequence, sequence.losses(test, sequence.alphas), test.weights.sum()
 
@@ -79,24 +74,26 @@ def _cross_validate(
     n_folds = min(params.prune_folds, len(data))
     fold_of = api.stratified_folds(data.y, n_folds, context.rng)
     columns = trees.SortedColumns.of(data, context.threads)
-    own_columns = columns.take(np.arange(len(data)))
-    report = context.part(0, 1 / (n_folds + 1)).progress
-    main = Sequence.of(_grow(data, params, params.surrogates, own_columns, context.threads, report))
+    first_part = context.part(0, 1 / (n_folds + 1))
+    main = Sequence.of(_grow(data, params, first_part, columns.take([np.arange(len(data))])))
     # Each subtree stands for a range of alphas; the folds are pruned at its geometric middle.
     middles = np.append(np.sqrt(main.alphas[:-1]) * np.sqrt(main.alphas[1:]), np.inf)
-    surrogates = params.surrogates if data.has_missing else 0
+    growing = _growing(data, params, params.surrogates if data.has_missing else 0)
     done = count(2)
 
-    def fold_losses(fold: int) -> api.Floats:
-        kept = np.flatnonzero(fold_of != fold)
-        tree = _grow(data.take(kept), params, surrogates, columns.take(kept), threads=1)
+    def fold_losses(fold: int, tree: api.Tree) -> api.Floats:
         context.progress(next(done) / (n_folds + 1))
         # Errors are sums over rows, so a fold with fewer rows needs a smaller price per leaf.
         alphas = middles * (tree.weight[0] / main.tree.weight[0])
         return Sequence.of(tree).losses(data.take(np.flatnonzero(fold_of == fold)), alphas)
 
-    threads = context.threads if len(data) > _ROWS_WORTH_THREADS else 1
-    losses = np.sum(api.map_threads(fold_losses, range(n_folds), threads), axis=0)
+    def batch_losses(folds: range) -> api.Floats:
+        weightings = [data.weights * (fold_of != fold) for fold in folds]
+        grown = trees.grow_together(data, columns, weightings, **growing)
+        return np.asarray(np.sum(list(map(fold_losses, folds, grown)), axis=0))
+
+    batches = trees.batches(data, n_folds)
+    losses = np.sum(api.map_threads(batch_losses, batches, context.threads), axis=0)
     return main, losses, data.weights.sum()
 
 
