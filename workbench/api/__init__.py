@@ -27,6 +27,7 @@ from workbench.api.technique import (
     Selection,
     Task,
     Technique,
+    Traits,
     hook,
 )
 from workbench.api.tree_renderers import RULES_RENDERER, TREE_RENDERER
@@ -96,6 +97,7 @@ __all__ = [
     "Task",
     "Technique",
     "TextView",
+    "Traits",
     "Tree",
     "TreeModel",
     "TreeView",

@@ -43,6 +43,23 @@ class Capabilities(Record):
     threads: bool = False
 
 
+class Traits(Record):
+    """What the "Which technique?" guide says of a technique. Leave out what does not apply.
+
+    ``explains`` is how far the model can be read, and ``accuracy`` how it usually compares with a
+    single pruned tree. Up to ``quick_up_to`` rows of 20 columns, a fit takes a few seconds at most.
+    The texts are a few words each, for the side-by-side table.
+    """
+
+    explains: Literal["fully", "partly", "no"] | None = None
+    accuracy: Literal["high", "usual", "basic"] | None = None
+    quick_up_to: int | None = None
+    split_rule: str = ""
+    branching: str = ""
+    pruning: str = ""
+    missing_values: str = ""
+
+
 class Request(Record):
     """What a view is wanted for: the selected tree ``node``, and the values of its controls."""
 
@@ -95,6 +112,7 @@ class Technique:
     params: type[Params] = Params
     tasks: Sequence[Task] = ("classification",)
     capabilities: Capabilities = field(default_factory=Capabilities)
+    traits: Traits = field(default_factory=Traits)
     renderers: Sequence[Renderer] = ()
     api_version: int = API_VERSION
 

@@ -12,6 +12,7 @@ from workbench.cli import text
 from workbench.data.dataset import Dataset
 from workbench.data.loading import load_any
 from workbench.data.profile import profile_columns
+from workbench.data.records import Record
 from workbench.engine.library import choose_layout, choose_validation
 from workbench.engine.runs import Run
 from workbench.engine.showing import ShownModel
@@ -74,8 +75,12 @@ def _params(
     return params
 
 
+def _as_plain(item: Any) -> object:
+    return vars(item) if isinstance(item, Record) else item.tolist()
+
+
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2, default=lambda item: item.tolist())
+    return json.dumps(value, ensure_ascii=False, indent=2, default=_as_plain)
 
 
 def _techniques(host: Host, technique: str | None, as_json: bool) -> str:
@@ -87,7 +92,7 @@ def _techniques(host: Host, technique: str | None, as_json: bool) -> str:
     if as_json:
         for line in disabled:
             print(line, flush=True)  # a worker's output goes to standard error
-        return _json([vars(info) for info in infos])
+        return _json(infos)
     if technique is not None:
         return text.technique(infos[0])
     rows = [[info.id, info.title, ", ".join(info.tasks), info.summary] for info in infos]

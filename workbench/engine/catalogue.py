@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.api.technique import GOALS, Goal
+from workbench.api.technique import GOALS, Capabilities, Goal, Traits
 from workbench.data.records import Record
 
 
@@ -16,6 +16,8 @@ class TechniqueInfo(Record):
     tasks: list[str]
     schema: dict[str, Any]
     plugin: str
+    capabilities: Capabilities
+    traits: Traits
 
     @property
     def goal(self) -> Goal:

@@ -8,16 +8,28 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import get_args
+from typing import get_args, get_type_hints
 
 import pluggy
 from platformdirs import user_data_path
+from pydantic import create_model
 
-from workbench.api.technique import API_VERSION, GOALS, PROJECT_NAME, Hooks, Task, Technique
+from workbench.api.technique import (
+    API_VERSION,
+    GOALS,
+    PROJECT_NAME,
+    Goal,
+    Hooks,
+    Task,
+    Technique,
+    Traits,
+)
+from workbench.data.options import validated
 from workbench.engine.catalogue import Catalogue, TechniqueInfo
 from workbench.errors import WorkbenchError, suggest
 
 DISTRIBUTION = "mining-workbench"
+_TRAITS = create_model("Traits", __config__={"strict": True}, **get_type_hints(Traits))
 
 
 def plugin_folders() -> list[Path]:
@@ -62,7 +74,10 @@ class Registry:
         return self._techniques[technique_id]
 
     def catalogue(self) -> Catalogue:
-        return Catalogue(list(self._infos.values()), dict(self._disabled))
+        def place(info: TechniqueInfo) -> tuple[int, str]:
+            return get_args(Goal).index(info.goal), info.title.casefold()
+
+        return Catalogue(sorted(self._infos.values(), key=place), dict(self._disabled))
 
     def _add(self, name: str, plugin: object) -> None:
         others = self._manager.get_plugins()
@@ -118,6 +133,7 @@ def _check(technique: object) -> None:
         raise WorkbenchError("Only classification and regression can be tasks of one technique.")
     if not (technique.capabilities.numeric or technique.capabilities.nominal):
         raise WorkbenchError("It accepts neither numeric nor nominal inputs.")
+    validated(_TRAITS, vars(technique.traits), "trait")
     technique.params()  # every parameter needs a valid default
 
 
@@ -125,4 +141,14 @@ def _info(technique: Technique, plugin: str) -> TechniqueInfo:
     texts = map(str, (technique.id, technique.title, technique.summary, technique.help))
     id_, title, summary, help_ = texts
     schema = technique.params.model_json_schema()
-    return TechniqueInfo(id_, title, summary, help_, list(technique.tasks), schema, plugin)
+    return TechniqueInfo(
+        id_,
+        title,
+        summary,
+        help_,
+        list(technique.tasks),
+        schema,
+        plugin,
+        technique.capabilities,
+        technique.traits,
+    )

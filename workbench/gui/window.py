@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QTa
 from workbench.gui import theme
 from workbench.gui.panels.columns import ColumnList
 from workbench.gui.panels.data import DataPage
+from workbench.gui.panels.guide import GuidePage
 from workbench.gui.panels.results import ResultsPage
 from workbench.gui.panels.runs import RunHistory
 from workbench.gui.panels.status import StatusBar
@@ -53,10 +54,12 @@ class MainWindow(QMainWindow):
         self.data_page = DataPage(session.document)
         self.results = ResultsPage(session)
         self.techniques = TechniquePanel(session)
+        self.guide = GuidePage(session)
         self.status = StatusBar(session)
         self.centre = QTabWidget()
         self.centre.addTab(self.data_page, "Data")
         self.centre.addTab(self.results, "Results")
+        self.centre.addTab(self.guide, "Which technique?")
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self._workspace())
@@ -66,6 +69,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self._add_menus()
 
+        self.techniques.guide_wanted.connect(lambda: self.centre.setCurrentWidget(self.guide))
         self.welcome.browse.connect(self._browse)
         self.welcome.file_chosen.connect(session.open)
         self.welcome.sample_chosen.connect(self._open_sample)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
@@ -37,6 +38,8 @@ _GOAL_SECTIONS: dict[Goal, str] = {
 
 
 class TechniquePanel(QWidget):
+    guide_wanted = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -70,7 +73,13 @@ class TechniquePanel(QWidget):
             STRETCH,
             margin=(12, 0, 12, 0),
         )
-        choosing = (self.search, self.list, self._list_note, self.disabled_plugins)
+        guide = tool_button("compass-outline", "Which technique?", self.guide_wanted.emit)
+        choosing = (
+            row(self.search, guide, gap=2),
+            self.list,
+            self._list_note,
+            self.disabled_plugins,
+        )
         box = column(column(row(*self.goals.values(), gap=3), *choosing, margin=(12, 10, 12, 0)))
         box.addWidget(scrolling(panel(settings, "side")), 1)
         box.addLayout(column(self.obstacle, self.run_button, margin=(12, 0, 12, 10)))

@@ -10,6 +10,7 @@ from workbench.api.context import Progress
 from workbench.data.basket_layouts import LayoutName
 from workbench.engine import tasks
 from workbench.engine.catalogue import Catalogue, TechniqueInfo
+from workbench.engine.guide import Needs, rank
 from workbench.engine.shared_data import SharedData
 from workbench.engine.tasks import RunResult
 from workbench.errors import WorkbenchError
@@ -63,10 +64,13 @@ class Session(QObject):
         return self.document.activity or self.running
 
     @property
+    def installed(self) -> list[TechniqueInfo]:
+        return self.catalogue.techniques if self.catalogue else []
+
+    @property
     def techniques(self) -> list[TechniqueInfo]:
         """Those for the chosen goal."""
-        installed = self.catalogue.techniques if self.catalogue else []
-        return [info for info in installed if info.goal == self.setup.goal]
+        return [info for info in self.installed if info.goal == self.setup.goal]
 
     @property
     def technique(self) -> TechniqueInfo | None:
@@ -80,9 +84,8 @@ class Session(QObject):
         self.setup = replace(self.setup, **choices)
         is_automatic = choices.keys() <= {"goal", "layout", "positive"}
         if self.technique is None or (is_automatic and misfit(self.technique, self.data)):
-            fitting = [info for info in self.techniques if not misfit(info, self.data)]
-            offered = fitting or ([self.technique] if self.technique else self.techniques)
-            self.setup.technique = offered[0].id if offered else None
+            verdicts = rank(self.installed, Needs(self.setup.goal).for_data(self.data))
+            self.setup.technique = verdicts[0].technique.id if verdicts else None
         self._warm_up()
         self.setup_changed.emit()
 

@@ -62,6 +62,15 @@ C45 = api.Technique(
     ),
     params=C45Params,
     capabilities=api.Capabilities(nominal=True, missing=True, weights=True, threads=True),
+    traits=api.Traits(
+        explains="fully",
+        accuracy="usual",
+        quick_up_to=1_000_000,
+        split_rule="Gain ratio",
+        branching="By value; two for numbers",
+        pruning="Estimated errors",
+        missing_values="Spread over the branches",
+    ),
     renderers=[
         api.TREE_RENDERER,
         api.RULES_RENDERER,

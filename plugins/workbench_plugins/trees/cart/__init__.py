@@ -136,6 +136,15 @@ CART = api.Technique(
     params=CartParams,
     tasks=["classification", "regression"],
     capabilities=api.Capabilities(nominal=True, missing=True, weights=True, threads=True),
+    traits=api.Traits(
+        explains="fully",
+        accuracy="usual",
+        quick_up_to=200_000,
+        split_rule="Gini, twoing or squared error",
+        branching="Two",
+        pruning="Cost-complexity",
+        missing_values="Surrogate splits",
+    ),
     renderers=[
         api.TREE_RENDERER,
         api.RULES_RENDERER,

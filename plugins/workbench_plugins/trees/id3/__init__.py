@@ -44,6 +44,15 @@ ID3 = api.Technique(
     capabilities=api.Capabilities(
         numeric=False, nominal=True, missing=True, weights=True, threads=True
     ),
+    traits=api.Traits(
+        explains="fully",
+        accuracy="basic",
+        quick_up_to=1_000_000,
+        split_rule="Information gain",
+        branching="By value",
+        pruning="None",
+        missing_values="A branch of their own",
+    ),
     renderers=[
         api.TREE_RENDERER,
         api.RULES_RENDERER,
