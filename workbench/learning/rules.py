@@ -1,8 +1,8 @@
 """IF-THEN rules in flat arrays: the one structure for every rule learner."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from workbench.data.arrays import Array, Bools, Floats, Ints
 from workbench.data.columns import Column
 from workbench.data.examples import Examples
 from workbench.data.records import Record
-from workbench.learning.conditions import Condition, describe_all
+from workbench.learning.conditions import Condition, describe_all, merged
 from workbench.learning.ragged import starts_of
-from workbench.learning.totals import SQUARES, outcome_label, weight_of
+from workbench.learning.totals import SQUARES, TIE, outcome_label, weight_of
 
-__all__ = ["Condition", "Conditions", "RuleSet"]
+__all__ = ["Condition", "Conditions", "Reading", "RuleSet", "rows_meeting"]
+
+Reading: TypeAlias = Literal["exclusive", "ordered", "voting", "nearest"]
 
 
 class Conditions(Record):
@@ -50,7 +52,8 @@ class RuleSet(Record):
 
     It concludes ``outcomes[r]``, a class position or a number. ``totals[r]`` describes the
     training rows that it covers (see ``workbench.learning.totals``). ``reading`` says how rules
-    combine: they exclude each other, the first that matches decides, or all that match vote.
+    combine: they exclude each other, the first that matches decides, all that match vote, or the
+    nearest decides, which is the one with the largest share of its conditions met.
     """
 
     inputs: tuple[Column, ...]
@@ -60,7 +63,7 @@ class RuleSet(Record):
     members: Ints
     outcomes: Array
     totals: Floats
-    reading: Literal["exclusive", "ordered", "voting"]
+    reading: Reading
 
     @classmethod
     def of(
@@ -69,7 +72,7 @@ class RuleSet(Record):
         rules: Sequence[Sequence[Condition]],
         outcomes: Array,
         totals: Floats,
-        reading: Literal["exclusive", "ordered", "voting"],
+        reading: Reading,
     ) -> "RuleSet":
         assert data.target is not None
         starts = starts_of(np.array([len(rule) for rule in rules], np.int64))
@@ -107,8 +110,39 @@ class RuleSet(Record):
 
     def covers(self, rule: int, data: Examples) -> Bools:
         """Which rows satisfy the rule's conditions, whatever the other rules say."""
-        covered = np.ones(len(data), bool)
-        for condition in self.conditions_of(rule):
-            position = condition.column
-            covered &= condition.holds(data.by_column[position], self.inputs[position])
-        return covered
+        return _holds_all(self.conditions_of(rule), data)
+
+    def deciding(self, data: Examples) -> Ints:
+        """For each row the first rule that covers it, or the nearest if read so; -1 for none.
+
+        The earlier of two equally near rules wins. One without conditions takes the rows that
+        meet no condition of any rule.
+        """
+        chosen = np.full(len(data), -1)
+        if self.reading == "nearest":
+            closest = np.zeros(len(data))
+            for rule in range(len(self)):
+                met = [_holds_all([c], data) for c in merged(self.conditions_of(rule))]
+                share = np.mean(met, axis=0) if met else np.full(len(data), TIE)
+                chosen[share > closest], closest = rule, np.maximum(share, closest)
+            return chosen
+        waiting = np.arange(len(data))
+        for rule in range(len(self)):
+            chosen[rows_meeting(self.conditions_of(rule), data, waiting)] = rule
+            waiting = waiting[chosen[waiting] < 0]
+        return chosen
+
+
+def _holds_all(conditions: Iterable[Condition], data: Examples) -> Bools:
+    covered = np.ones(len(data), bool)
+    for condition in conditions:
+        covered &= condition.holds(data.by_column[condition.column], data.inputs[condition.column])
+    return covered
+
+
+def rows_meeting(conditions: Iterable[Condition], data: Examples, rows: Ints) -> Ints:
+    """Those of ``rows`` that meet every condition. Each tests only the rows that are left."""
+    for condition in conditions:
+        cells = data.by_column[condition.column][rows]
+        rows = rows[condition.holds(cells, data.inputs[condition.column])]
+    return rows

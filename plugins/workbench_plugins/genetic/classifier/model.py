@@ -1,0 +1,51 @@
+"""The evolved elements, which predict as the rules that they are shown as."""
+
+from typing import Any
+
+import numpy as np
+
+from workbench import api
+from workbench.api import genetic
+from workbench.api.rules import Conditions, RuleSet
+
+_LEAD = 1e-6
+
+
+class ClassSearch(api.Record):
+    """A search for an element of class ``outcome``, which gave ``kept`` rules.
+
+    Each member in its history is a list of positions in the model's conditions, padded with -1.
+    """
+
+    outcome: int
+    kept: int
+    history: genetic.History
+
+
+class ElementsModel(api.Model):
+    """The last of the ``rules`` has no conditions; ``fitness`` belongs to the others."""
+
+    rules: RuleSet
+    fitness: api.Floats
+    conditions: Conditions
+    searches: list[ClassSearch]
+
+    def predict(self, data: api.Examples) -> api.Array:
+        totals, own = self.rules.totals, (np.arange(len(self.rules)), self.rules.outcomes)
+        shares = (totals + totals.sum(axis=0) / totals.sum()) / (self.rules.coverage[:, None] + 1)
+        # A rule predicts the class that it shows, even where smoothing would tip the balance.
+        is_tipped = api.rules.first_largest(shares) != self.rules.outcomes
+        shares[own] = np.where(is_tipped, shares.max(axis=1) + _LEAD, shares[own])
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))[self.rules.deciding(data)]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "fitness": float(self.fitness.mean()) if len(self.fitness) else 0.0,
+            "rules": len(self.rules),
+            "generations": sum(len(search.history.best) - 1 for search in self.searches),
+        }
+
+    def advice(self) -> list[api.Advice]:
+        if len(self.rules) > 1:
+            return []
+        return [api.Advice("No element did better than chance, so every row gets the same class.")]

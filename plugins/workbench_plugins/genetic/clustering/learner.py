@@ -1,0 +1,87 @@
+"""Evolving centres on a sample of the rows, and settling them on all."""
+
+import numpy as np
+
+from workbench import api
+from workbench.api import genetic
+from workbench.api.clusters import nearest, spread_out_rows
+from workbench.api.preparation import Scale
+from workbench_plugins.genetic.clustering import ClusteringParams
+from workbench_plugins.genetic.clustering.centres import Centres
+from workbench_plugins.genetic.clustering.model import EvolvedCentres
+
+MOST_ROWS = 4_000
+_STALL_TOLERANCE = 1e-4
+_SETTLED = 1e-6
+_MOST_FINAL_STEPS = 100
+
+
+def fit(data: api.Examples, params: ClusteringParams, context: api.Context) -> EvolvedCentres:
+    scale = Scale.fit(data) if params.scale else Scale.unchanged(data)
+    points, k = scale.points(data), params.k
+    rows, weights = _sample(points, data.weights, k, context.rng)
+    sample = Centres(points[rows], weights, context.threads)
+
+    def start(count: int, rng: np.random.Generator) -> api.Floats:
+        chosen = [spread_out_rows(sample.points, weights, k, rng) for _ in range(count)]
+        return sample.points[np.array(chosen)].reshape(count, -1)
+
+    low, high = (np.tile(end(sample.points, axis=0), k) for end in (np.min, np.max))
+    problem = genetic.Problem(
+        genetic.Genes.real(low, high, block=sample.width),
+        sample.fitness,
+        minimise=True,
+        start=start,
+        align=sample.align,
+        leap=sample.leap,
+        refine=sample.refine if params.refine else None,
+        tolerance=_STALL_TOLERANCE,
+    )
+    evolution = genetic.evolve(problem, params, context.part(0, 0.8))
+    best = evolution.best
+    if params.refine:
+        best = _settled(best, Centres(points, data.weights), context.part(0.8, 1))
+    centres = best.reshape(k, -1)
+    # The largest cluster comes first, so that numbers do not depend on a chromosome's order.
+    order = np.argsort(-np.bincount(nearest(points, centres)[0], minlength=k), kind="stable")
+    labels, squares = nearest(points, centres[order])
+    sizes = np.bincount(labels, minlength=k)
+    fitness = float(np.sqrt(squares) @ data.weights)
+    return EvolvedCentres(
+        scale, centres[order][sizes > 0], fitness, sizes[sizes > 0], len(rows), evolution
+    )
+
+
+def _settled(member: api.Floats, everything: Centres, context: api.Context) -> api.Floats:
+    members, before = member[None], np.inf
+    for step in range(_MOST_FINAL_STEPS):
+        context.progress(1 - 0.8**step, "Refining the best centres on all rows")
+        (fitness,), members = everything.step(members)
+        if before - fitness <= _SETTLED * fitness:
+            break
+        before = fitness
+    return np.asarray(members[0])
+
+
+def _sample(
+    points: api.Floats, weights: api.Floats, k: int, rng: np.random.Generator
+) -> tuple[api.Ints, api.Floats]:
+    """Rows, with weights that make their summed distance an estimate of the whole table's.
+
+    Far rows are drawn more often, so that a small distant cluster is not missed.
+    """
+    distinct = spread_out_rows(points, weights, k, rng)
+    if len(distinct) < k:
+        raise api.WorkbenchError(
+            f"The table has only {api.counted(len(distinct), 'different row')}, too few for {k} "
+            "clusters. Lower k."
+        )
+    if len(points) <= MOST_ROWS:
+        return np.arange(len(points)), weights.copy()
+    costs = weights * np.sqrt(nearest(points, points[distinct])[1])
+    far = weights * np.sqrt(nearest(points, (weights @ points / weights.sum())[None])[1])
+    odds = sum(part / (part.sum() or 1) for part in (weights, costs, far))
+    chances = np.minimum(odds / np.sum(odds) * MOST_ROWS, 1)
+    chances[distinct] = 1
+    rows = np.flatnonzero(rng.random(len(points)) < chances)
+    return rows, weights[rows] / chances[rows]
