@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.api.views import Region, View
 from workbench.data.arrays import Array, Floats, Ints
+from workbench.data.columns import Column
 from workbench.data.examples import Examples
 from workbench.data.records import Record
 
@@ -113,7 +114,10 @@ Mark = Line | Guide | Bars | Scatter | HeatMap | Graph
 
 
 class ChartView(View):
-    """With ``is_strip``, it is a low band that leaves the room to the views above it."""
+    """With ``is_strip``, it is a low band that leaves the room to the views above it.
+
+    An axis that shows an input can name its column, so that ticks are its dates or labels.
+    """
 
     marks: list[Mark]
     x_label: str = ""
@@ -122,6 +126,8 @@ class ChartView(View):
     percent_x: bool = False
     percent_y: bool = False
     is_strip: bool = False
+    x_column: Column | None = None
+    y_column: Column | None = None
 
     def rows(self, data: Examples, item: int | Region) -> Ints:
         if not isinstance(item, Region):

@@ -7,10 +7,12 @@ from workbench.api.model import CentresModel, ClusterModel
 from workbench.api.technique import Request
 from workbench.api.views import Control, Pick
 from workbench.data.arrays import Floats, Ints
+from workbench.data.columns import Column
 from workbench.data.examples import Examples
 from workbench.learning.geometry import principal_axes
 
 _COMPONENTS = ["Component 1", "Component 2"]
+_JITTER = 0.2
 
 
 def cluster_name(cluster: int) -> str:
@@ -34,27 +36,35 @@ def cluster_scatter(
     if centres is None and isinstance(model, CentresModel):
         centres = model.centres
     n_clusters = int(labels.max()) + 1 if centres is None else len(centres)
-    sizes = np.bincount(labels + 1, minlength=n_clusters + 1)[1:]
-
-    def means(values: Floats) -> Floats:
-        return np.bincount(labels + 1, values, n_clusters + 1)[1:] / np.where(sizes, sizes, np.nan)
-
     names = [*_COMPONENTS, *(column.name for column in data.inputs)]
     defaults = (2, 3) if len(data.inputs) == 2 else (0, 1) if len(data.inputs) > 2 else (2, 2)
     chosen = [request.option(axis, default) for axis, default in zip("xy", defaults, strict=True)]
     mean, directions, shares = principal_axes(points) if min(chosen) < 2 else (np.zeros(0),) * 3
+    rng = np.random.default_rng(0)
 
-    def along(axis: int) -> tuple[Floats, Floats, str]:
+    def means(values: Floats) -> Floats:
+        weights = np.where(np.isnan(values), 0, data.weights)
+        sizes = np.bincount(labels + 1, weights, n_clusters + 1)[1:]
+        sums = np.bincount(labels + 1, weights * np.nan_to_num(values), n_clusters + 1)[1:]
+        return sums / np.where(sizes, sizes, np.nan)
+
+    def along(axis: int) -> tuple[Floats, Floats, str, Column | None]:
         if axis < 2:
             values = points @ directions[:, axis] - mean @ directions[:, axis]
             middles = means(values) if centres is None else (centres - mean) @ directions[:, axis]
-            return values, middles, _component_title(axis, directions, shares, data)
-        values = data.by_column[axis - 2]
+            return values, middles, _component_title(axis, directions, shares, data), None
+        values, column = data.by_column[axis - 2], data.inputs[axis - 2]
         if centres is not None and isinstance(model, CentresModel):
-            return values, model.scale.restore(centres)[:, axis - 2], names[axis]
-        return values, means(values), names[axis]
+            middles = model.scale.restore(centres)[:, axis - 2]
+        else:
+            middles = means(values)
+        if column.is_indicator:
+            column = Column(column.name, "nominal", ("no", "yes"))
+        if column.is_nominal:  # or all the rows of a value would hide each other
+            values = values + rng.uniform(-_JITTER, _JITTER, len(values))
+        return values, middles, column.name, column
 
-    (x, centre_x, x_label), (y, centre_y, y_label) = map(along, chosen)
+    (x, centre_x, x_label, across), (y, centre_y, y_label, up) = map(along, chosen)
     groups = [cluster_name(cluster) for cluster in range(n_clusters)]
     marks: list[Mark] = [
         Scatter(x, y, np.arange(len(data)), labels, groups),
@@ -64,11 +74,11 @@ def cluster_scatter(
         Pick("x", "Across", names, chosen[0]),
         Pick("y", "Up", names, chosen[1]),
     ]
-    return ChartView(marks, x_label, y_label, controls=controls)
+    return ChartView(marks, x_label, y_label, x_column=across, y_column=up, controls=controls)
 
 
 def _component_title(axis: int, directions: Floats, shares: Floats, data: Examples) -> str:
-    title = f"{_COMPONENTS[axis]} ({shares[axis]:.0%} of the variance)"
-    if len(directions) != len(data.inputs):
+    title = f"{_COMPONENTS[axis]} ({shares[axis]:.0%})"
+    if len(directions) != len(data.inputs) or not shares[axis]:
         return title
     return f"{title}, most like {data.inputs[int(np.abs(directions[:, axis]).argmax())].name}"

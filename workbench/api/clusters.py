@@ -3,12 +3,15 @@
 from workbench.api.cluster_views import cluster_name, cluster_scatter
 from workbench.learning.centres import nearest, spread_out_rows, squared_distance
 from workbench.learning.geometry import silhouettes
-from workbench.learning.screening import centre_table, screen
+from workbench.learning.screening import LANES, centre_table, fetch_soon, fill_tiles, screen
 
 __all__ = [
+    "LANES",
     "centre_table",
     "cluster_name",
     "cluster_scatter",
+    "fetch_soon",
+    "fill_tiles",
     "nearest",
     "screen",
     "silhouettes",

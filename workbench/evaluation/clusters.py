@@ -75,11 +75,12 @@ class Profile(Record):
             return ""
         if self.column.is_nominal:
             return f"{value:.0%}"
-        return (
-            self.column.format(round(value))
-            if self.column.kind == "date"
-            else format_number(value, 3)
-        )
+        if self.column.kind == "date":
+            return self.column.format(round(value))
+        if not 0 < (spread := float(self.spread[0])) < np.inf:
+            return format_number(value, 6)
+        # To about a hundredth of the spread: 1000.1 differs from 1000.4, and no 1e-17 shows.
+        return format_number(round(float(value), 2 - int(np.ceil(np.log10(spread / 3)))), 15)
 
     def trait(self, cluster: int) -> tuple[float, str]:
         """What sets a cluster apart on this input, and how strongly."""
@@ -173,10 +174,16 @@ class ClusterReport(Report):
         return None if self.target is None else pd.DataFrame(self.crosstab, self.target.labels)
 
     @property
+    def n_outside(self) -> int:
+        """The number of rows in no cluster. They count in no share or average."""
+        return int(np.count_nonzero(self.labels < 0))
+
+    @property
     def headline(self) -> str:
         count = counted(int(np.count_nonzero(self.sizes)), "cluster")
+        outside = f" Leaves {counted(self.n_outside, 'row')} in no cluster." * (self.n_outside > 0)
         if self.silhouette is None:
-            return f"Finds {count}."
+            return f"Finds {count}.{outside}"
         verdict = next(
             (text for least, text in _SEPARATION if self.silhouette > least), "overlapping"
         )
@@ -184,14 +191,17 @@ class ClusterReport(Report):
         leading = [own.column.name for own in self.profiles[:3] if own.importance >= top / 3]
         return (
             f"Finds {count}, {verdict} (silhouette {self.silhouette:.2f}), "
-            f"which differ most in {listed(leading)}."
+            f"which differ most in {listed(leading)}.{outside}"
         )
 
     @property
     def warnings(self) -> list[str]:
         if self.silhouette is None or self.silhouette > _SEPARATION[-1][0]:
             return self.cautions
-        return ["These clusters divide the rows, but are not natural groups.", *self.cautions]
+        return [
+            "These clusters divide the rows, but there are no clear gaps between them.",
+            *self.cautions,
+        ]
 
     @property
     def score(self) -> str:
@@ -247,7 +257,7 @@ class ClusterReport(Report):
         columns = [
             TableColumn("Attribute", names),
             TableColumn("Matters", np.array(importances), "percent", meaning),
-            TableColumn("All rows", overall, "figure"),
+            TableColumn("Clustered rows" if self.n_outside else "All rows", overall, "figure"),
             *(
                 TableColumn(
                     cluster_name(cluster), texts, "figure", shades=np.array(shades)[:, cluster]

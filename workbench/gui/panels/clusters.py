@@ -3,9 +3,10 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QProgressBar
+from PySide6.QtWidgets import QGridLayout, QLayout, QProgressBar
 
 from workbench.api.cluster_views import cluster_name
+from workbench.data.columns import counted
 from workbench.evaluation.clusters import ClusterReport
 from workbench.gui import theme
 from workbench.gui.panels.crosstab import Crosstab, Side
@@ -37,6 +38,8 @@ class ClusterPanel(ReportPanel):
             self.box.addWidget(
                 label("The Profiles tab has the other clusters.", "muted", wrap=True)
             )
+        if report.n_outside:
+            self.box.addLayout(self._heading(-1, counted(report.n_outside, "row")))
         self._add_importances()
         self.add_section("Quality")
         self.add_metrics(report.details.items())
@@ -50,12 +53,17 @@ class ClusterPanel(ReportPanel):
         self.finish(report)
 
     def _add_cluster(self, cluster: int) -> None:
-        swatch, name = label(), cluster_name(cluster)
-        swatch.setPixmap(theme.swatch(cluster))
+        heading = self._heading(cluster, self._report.size_text(cluster))
+        self.box.addLayout(column(heading, label(self._report.sentence(cluster), wrap=True), gap=0))
+
+    def _heading(self, cluster: int, size: str) -> QLayout:
+        swatch, name, colour = label(), cluster_name(cluster), theme.swatch(cluster)
+        if cluster < 0:
+            colour.fill(theme.ICON_COLOUR)
+        swatch.setPixmap(colour)
         link = button(name, partial(self._list_rows, None, cluster, name), "link")
         link.setToolTip("List its rows")
-        heading = row(swatch, link, STRETCH, label(self._report.size_text(cluster), "muted"))
-        self.box.addLayout(column(heading, label(self._report.sentence(cluster), wrap=True), gap=0))
+        return row(swatch, link, STRETCH, label(size, "muted"))
 
     def _add_importances(self) -> None:
         self.add_section("Attributes that matter most")

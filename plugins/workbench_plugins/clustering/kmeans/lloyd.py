@@ -5,12 +5,13 @@ was last measured, as Newling and Fleuret (2016) suggest.
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from workbench import api
-from workbench.api.clusters import centre_table, nearest
+from workbench.api.clusters import LANES, centre_table, nearest
 from workbench_plugins.clustering.kmeans import passes
 from workbench_plugins.clustering.kmeans.model import Descent
 
@@ -29,13 +30,16 @@ class _Assignment:
         self.totals = np.zeros((k, width + 1))
         self._heaviest, self._threads = np.zeros(k), threads
         state = np.full(count, -1, np.int16), np.zeros(count, np.uint32), np.zeros(count, "f4")
+        tiles = np.empty((-(-count // LANES), width, LANES), np.float32)
         parts = min(points.size // _CELLS_PER_STRETCH + 1, _MOST_STRETCHES)
-        split = (np.array_split(array, parts) for array in (points, weights, *state))
-        self._stretches = list(zip(*split, strict=True))
+        self._stretches = [
+            (*(own[a * LANES : b * LANES] for own in (points, weights, *state)), tiles[a:b])
+            for a, b in pairwise(len(tiles) * part // parts for part in range(parts + 1))
+        ]
 
     def follow(self, history: api.Floats) -> None:
         """Give each row to the nearest of the latest centres."""
-        centres, drifts = history[-1], np.empty(history.shape[0] * history.shape[1])
+        centres, drifts = history[-1], np.empty(history.shape[0] * history.shape[1], np.float32)
         passes.find_drifts(history, drifts)
         shared = centres, drifts, self.origin, *centre_table(centres, self.origin)
         self.totals += self._sum(lambda rows, changes: passes.assign(*rows, changes, *shared))

@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from workbench.api.charts import Bars, ChartView, Graph, Guide, HeatMap, Line, Scatter
 from workbench.data.arrays import Floats, Ints
+from workbench.data.columns import Column, format_number
 from workbench.gui import theme
 from workbench.gui.views.chart.fonts import chart_families
 from workbench.gui.views.chart.graph import draw_graph, shortened
@@ -22,6 +23,7 @@ Legend = list[tuple[Artist, str]]
 
 _MOST_MARKED_POINTS = 40
 _MOST_IN_LEGEND = 13
+_MOST_NAMED_TICKS = 12
 
 
 def draw_chart(figure: Figure, view: ChartView) -> Targets | None:
@@ -90,6 +92,22 @@ def _label_axes(axes: Axes, view: ChartView) -> None:
     for axis, is_share in ((axes.xaxis, view.percent_x), (axes.yaxis, view.percent_y)):
         if is_share:
             axis.set_major_formatter(PercentFormatter(1))
+    for axis, column in ((axes.xaxis, view.x_column), (axes.yaxis, view.y_column)):
+        if column is not None and column.is_nominal:
+            codes = range(0, len(column.values), len(column.values) // _MOST_NAMED_TICKS + 1)
+            axis.set_ticks(codes, [shortened(column.format(code)) for code in codes])
+        elif column is not None and column.kind == "date":
+            axis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+            axis.set_major_formatter(lambda at, _, column=column: tick_text(at, column))
+
+
+def tick_text(position: float, column: Column | None) -> str:
+    """A position on an axis as a number, or as the nearest day or label of its column."""
+    if column is None or column.kind == "numeric":
+        return format_number(position, 3)
+    if column.is_nominal and column.values:
+        return column.format(min(max(round(position), 0), len(column.values) - 1))
+    return column.format(round(position))
 
 
 def _colours(positions: Ints) -> Floats:

@@ -7,13 +7,13 @@ from matplotlib.backend_bases import MouseEvent
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from PySide6.QtCore import QEvent, QPoint, QRect
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QRubberBand
 
 from workbench.api.charts import ChartView, Scatter
 from workbench.api.views import Region, View
-from workbench.data.columns import format_number
 from workbench.gui.views.base import ViewWidget
-from workbench.gui.views.chart.drawing import Targets, draw_chart
+from workbench.gui.views.chart.drawing import Targets, draw_chart, tick_text
 from workbench.gui.widgets.basics import STRETCH, label, row
 
 _CLICK_SLACK, _REACH = 5, 14
@@ -67,12 +67,21 @@ class ChartWidget(ViewWidget):
             self._draw()
         super().changeEvent(event)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_hint()  # the owner sets ``can_drag`` after construction
+        super().showEvent(event)
+
     def _draw(self) -> None:
         self._targets = draw_chart(self.figure, self._view)
-        is_binned = any(isinstance(m, Scatter) and m.counts is not None for m in self._view.marks)
-        hints = ["Click a mark to list its rows."] * (self._targets is not None)
-        self._hint.setText(" ".join(hints + ["Points that overlap are merged."] * is_binned))
+        self._show_hint()
         self.canvas.draw_idle()  # type: ignore[no-untyped-call]
+
+    def _show_hint(self) -> None:
+        scatters = [mark for mark in self._view.marks if isinstance(mark, Scatter)]
+        is_binned = any(mark.counts is not None for mark in scatters)
+        verb = "Click or drag" if self.can_drag and scatters else "Click a mark"
+        hints = [f"{verb} to list rows."] * (self._targets is not None)
+        self._hint.setText(" ".join(hints + ["Points that overlap are merged."] * is_binned))
 
     def _press(self, event: MouseEvent) -> None:
         self._pressed = (event.x, event.y) if self._targets and event.inaxes else None
@@ -95,13 +104,14 @@ class ChartWidget(ViewWidget):
         if np.ptp(corners, axis=0).max() <= _CLICK_SLACK * ratio:
             places, items = self._targets
             distances = np.hypot(*(to_pixels.transform(places) - corners[1]).T)
-            if len(items) and np.nanmin(distances) <= _REACH * ratio:
+            if np.any(distances <= _REACH * ratio):
                 self.selected.emit(int(items[np.nanargmin(distances)]), "")
         elif self.can_drag:
             x, y = np.sort(to_pixels.inverted().transform(corners), axis=0).T.tolist()
-            spans = zip((self._view.x_label, self._view.y_label), (x, y), strict=True)
+            view = self._view
+            spans = (view.x_label, view.x_column, x), (view.y_label, view.y_column, y)
             text = " AND ".join(
-                f"{name}: {format_number(low, 3)} to {format_number(high, 3)}"
-                for name, (low, high) in spans
+                f"{name}: {' to '.join(dict.fromkeys(tick_text(end, column) for end in ends))}"
+                for name, column, ends in spans
             )
             self.selected.emit(Region(tuple(x), tuple(y)), text)
