@@ -81,7 +81,9 @@ class Selection(Record):
 class Renderer:
     """A tab of the results. ``render(model, data, request)`` is called when the tab is shown.
 
-    With ``follows_node``, it is called again when another node is selected. A ``wide`` view
+    With ``follows_node``, it is called again when another node is selected. With ``follows_row``,
+    a click on a row of the data sets the option "row" to its number, counting from 1.
+    A ``wide`` view
     takes the evaluation's place too. ``applies`` can hide the tab for some models.
     ``select(model, data, item)`` says what lies behind a clicked item of a table or chart.
     """
@@ -90,6 +92,7 @@ class Renderer:
     render: Callable[[Any, Any, Request], View]
     _: KW_ONLY
     follows_node: bool = False
+    follows_row: bool = False
     wide: bool = False
     select: Callable[[Any, Any, int], Selection] | None = None
     applies: Callable[[Any], bool] = lambda model: True

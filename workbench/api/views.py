@@ -67,10 +67,17 @@ class TextView(View):
 
 
 class TreeView(View):
-    """``notes`` can add a line of text to each node."""
+    """``notes`` can add a short line of text to each node's card.
+
+    ``conclusions`` can replace what a node's rule concludes, as with an equation; "" keeps it.
+    """
 
     tree: Tree
     notes: list[str] | None = None
+    conclusions: list[str] | None = None
+
+    def describe(self, node: int) -> str:
+        return self.tree.describe(node, self.conclusions[node] if self.conclusions else "")
 
     def rows(self, data: Examples, item: int) -> Ints:
         from workbench.learning.trees.routing import rows_at
@@ -119,23 +126,34 @@ class TableView(View):
     """A sortable table, with one row emphasised if ``highlight`` names it.
 
     A click on a row selects its number among the ``items``, for the renderer's ``select``.
+    The columns at the positions ``wrapped`` hold long text.
     """
 
     columns: list[TableColumn]
     highlight: int | None = None
     items: Ints | None = None
+    wrapped: list[int] = field(default_factory=list)
 
 
 class RulesView(View):
     """Rules with their coverage and accuracy.
 
     Rules that are a tree's paths name it and their ``leaves``, so that rows with missing values
-    are found where the tree sends them.
+    are found where the tree sends them. ``conclusions`` can replace the outcomes, as with
+    equations, and ``extra`` adds columns.
     """
 
     rules: RuleSet
     tree: Tree | None = None
     leaves: Ints | None = None
+    conclusions: list[str] | None = None
+    extra: list[TableColumn] = field(default_factory=list)
+
+    def describe(self, rule: int) -> str:
+        if self.conclusions is None:
+            return self.rules.describe(rule)
+        conclusion = f"{self.rules.target.name} = {self.conclusions[rule]}"
+        return f"IF {self.rules.premise(rule)} THEN {conclusion}"
 
     def rows(self, data: Examples, item: int) -> Ints:
         if self.tree is not None and self.leaves is not None:

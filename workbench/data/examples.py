@@ -1,8 +1,10 @@
 """The encoded rows that techniques learn from and predict."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,8 @@ from workbench.data.cells.inference import Conventions
 from workbench.data.columns import EPOCH, Column, counted, label_of
 from workbench.data.kinds import convert, kind_of
 from workbench.errors import WorkbenchError, listed, suggest
+
+_ROWS_WORTH_THREADS = 50_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,24 +117,32 @@ def encode(
             f"The rows lack {listed(f'“{name}”' for name in absent)}, which the model needs. "
             f"{hint if hint.startswith('Did') else ''}".strip()
         )
-    encoded = Encoded(np.empty((len(columns), len(frame))), {}, {})
-    for cells, column in zip(encoded.by_column, columns, strict=True):
-        source = frame[column.name]
-        if column.kind == "numeric" and source.dtype == np.float64:
-            cells[:] = source.to_numpy()
-            if np.isfinite(cells).all():
-                continue
-        if column.is_nominal:
-            cells[:] = _positions(source, column)
-        else:
-            typed, _ = convert(source, column.kind, conventions or Conventions())
-            cells[:] = (typed - EPOCH) / pd.Timedelta(days=1) if column.kind == "date" else typed
-        if unseen := int(source.count() - np.count_nonzero(~np.isnan(cells))):
-            encoded.unseen[column.name] = unseen
-        if infinite := int(np.count_nonzero(np.isinf(cells))):
-            encoded.infinite[column.name] = infinite
-            cells[np.isinf(cells)] = np.nan
-    return encoded
+    by_column = np.empty((len(columns), len(frame)))
+    sources = [frame[column.name] for column in columns]
+    fill = partial(_fill, conventions=conventions or Conventions())
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        each = pool.map if len(frame) > _ROWS_WORTH_THREADS else map
+        counts = dict(
+            zip([c.name for c in columns], each(fill, by_column, sources, columns), strict=True)
+        )
+    unseen, infinite = ({name: own[k] for name, own in counts.items() if own[k]} for k in (0, 1))
+    return Encoded(by_column, unseen, infinite)
+
+
+def _fill(
+    cells: Floats, source: "pd.Series[Any]", column: Column, conventions: Conventions
+) -> tuple[int, int]:
+    """Encode one column, and count its unseen and its infinite values."""
+    if column.is_nominal:
+        cells[:] = _positions(source, column)
+    else:
+        typed, _ = convert(source, column.kind, conventions)
+        cells[:] = (typed - EPOCH) / pd.Timedelta(days=1) if column.kind == "date" else typed
+    if np.isfinite(cells).all():
+        return 0, 0
+    unseen, infinite = source.count() - np.count_nonzero(~np.isnan(cells)), np.isinf(cells)
+    cells[infinite] = np.nan
+    return int(unseen), int(infinite.sum())
 
 
 def _positions(source: "pd.Series[Any]", column: Column) -> Floats:

@@ -13,8 +13,8 @@ from workbench.engine.shared_data import SharedData
 _TARGETS = {
     "classification": "classes",
     "regression": "numbers",
-    "clustering": "none (groups rows)",
-    "association": "none (finds rules)",
+    "clustering": "none",
+    "association": "any item",
 }
 # Points and reason for each declared trait; then the same where an explanation is needed.
 _ACCURACY = {
@@ -23,7 +23,7 @@ _ACCURACY = {
     "basic": (-1.0, "Often less accurate than others."),
 }
 _EXPLAINS = {
-    "fully": (3.0, "The model can be read as it is."),
+    "fully": (3.0, "The model is easy to read."),
     "partly": (0.5, "The model can be read, but not at a glance."),
     "no": (-3.0, "The model cannot be read."),
 }
@@ -79,7 +79,9 @@ def _judge(info: TechniqueInfo, needs: Needs) -> Verdict:
     traits, findings = info.traits, []
     if needs.explanation:
         findings.append(
-            _EXPLAINS.get(traits.explains or "", (0, "It does not say if it explains."))
+            _EXPLAINS.get(
+                traits.explains or "", (0, "Whether its model can be read is not stated.")
+            )
         )
     if traits.accuracy and needs.goal == "predict":
         findings.append(_ACCURACY[traits.accuracy])

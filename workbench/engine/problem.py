@@ -128,23 +128,23 @@ def labelled_examples(
 ) -> tuple[Examples, list[str]]:
     """The rows that have a target and a weight, with notes on whatever was left out."""
     encoded = encode(data.frame, inputs, data.conventions)
-    y: Array = np.zeros(len(data))
-    if target is not None:
-        y = encode(data.frame, [target], data.conventions).by_column[0]
-    name = f"“{target and target.name}”"
     weights, notes = _weights(data)
     notes += encoded.notes
-    for lacking, what in ((np.isnan(y), name), (weights == 0, "weight")):
-        if lacking.all():
+    y: Array = np.zeros(len(data), np.int64)
+    lacks = {"weight": weights == 0}
+    if target is not None:
+        y = encode(data.frame, [target], data.conventions).by_column[0]
+        lacks = {f"“{target.name}”": np.isnan(y)} | lacks
+        y = np.where(np.isnan(y), 0, y).astype(np.int64) if target.is_nominal else y
+    left_out = np.zeros(len(data), bool)
+    for what, lacking in lacks.items():
+        left_out |= lacking
+        if left_out.all():
             raise WorkbenchError(f"No row has a {what}.")
         if lacking.any():
             notes.append(f"Left out {counted(lacking.sum(), 'row')} with no {what}.")
-    rows = np.flatnonzero(~np.isnan(y) & (weights > 0))
-    if len(rows) == 0:
-        raise WorkbenchError(f"No row has both a {name} and a weight.")
-    y = np.nan_to_num(y).astype(np.int64) if target is None or target.is_nominal else y
     examples = Examples(encoded.by_column, tuple(inputs), y, target, weights, np.arange(len(y)))
-    return examples if len(rows) == len(y) else examples.take(rows), notes
+    return examples.take(np.flatnonzero(~left_out)) if left_out.any() else examples, notes
 
 
 def tested_examples(test: Dataset, training: Examples) -> tuple[Examples, list[str]]:

@@ -45,6 +45,7 @@ class RunSpec(Record):
 class Tab(Record):
     title: str
     follows_node: bool
+    follows_row: bool
     wide: bool
     selects: bool
 
@@ -163,7 +164,7 @@ def run(host: Host, spec: RunSpec, data: SharedData) -> RunResult:
         model.advice,
         len(given) if viewed is data else data.n_rows,
         [
-            Tab(own.title, own.follows_node, own.wide, own.select is not None)
+            Tab(own.title, own.follows_node, own.follows_row, own.wide, own.select is not None)
             for own in shown.renderers
         ],
         first_view,

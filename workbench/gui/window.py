@@ -70,6 +70,7 @@ class MainWindow(QMainWindow):
         self._add_menus()
 
         self.techniques.guide_wanted.connect(lambda: self.centre.setCurrentWidget(self.guide))
+        self.data_page.table.chosen.connect(lambda row: self.results.follow_row(session.data, row))
         self.welcome.browse.connect(self._browse)
         self.welcome.file_chosen.connect(session.open)
         self.welcome.sample_chosen.connect(self._open_sample)

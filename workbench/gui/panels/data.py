@@ -72,6 +72,7 @@ class SelectedRows(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self.source: SharedData | None = None
         self.count = label(style="strong")
         self.description = label(wrap=True)
         self.table = Table(numbered=True)
@@ -97,6 +98,7 @@ class SelectedRows(QWidget):
         self.description.setToolTip(tip(description) if cut else "")
 
     def present(self, data: SharedData, found: Selection, target: str | None, noun: str) -> None:
+        self.source = data
         self.count.setText(counted(len(found.rows), noun))
         if found.description:
             self._describe(found.description)

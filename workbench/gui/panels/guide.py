@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QPushButton, QTabWidget, QWidget
 
 from workbench.engine.guide import Needs, Verdict, rank, side_by_side
 from workbench.gui.state.session import Session
@@ -68,9 +68,6 @@ class GuidePage(QTabWidget):
         self.addTab(panel(row(asking, scrolling(panel(self._ranking, "page")))), "Ranking")
 
         self.table = Table()
-        self.table.setWordWrap(True)
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.addTab(self.table, "Side by side")
         session.catalogue_changed.connect(self._start_over)
         session.document.changed.connect(self._start_over)
@@ -88,6 +85,7 @@ class GuidePage(QTabWidget):
         view = side_by_side(session.installed)
         fields = [*map(Field.of, view.columns)]
         self.table.present(FieldModel(fields, np.arange(len(session.installed))))
+        self.table.wrap(range(len(fields)))
         self._refresh()
 
     def _set_rows(self, rows: object) -> None:

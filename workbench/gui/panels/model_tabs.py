@@ -69,6 +69,12 @@ class ModelTabs(QTabWidget):
         if self._selecting is not None:
             self._selecting.drop()
 
+    def follow_row(self, row: int) -> None:
+        for tab, page in zip(self._run.tabs, self.pages, strict=True):
+            if tab.follows_row:
+                page.wanted = replace(page.wanted, options=page.wanted.options | {"row": row + 1})
+        self._catch_up(self.currentIndex())
+
     def _set_option(self, name: str, value: int) -> None:
         page = self.pages[self.currentIndex()]
         page.wanted = replace(page.wanted, options=page.wanted.options | {name: value})

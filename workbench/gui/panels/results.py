@@ -53,6 +53,7 @@ class ResultsPage(QStackedWidget):
         box.addWidget(self._down, 1)
         self.addWidget(placeholder("Choose a technique and press Run. Its result appears here."))
         self.addWidget(panel(box))
+        self.rows.table.chosen.connect(lambda row: self.follow_row(self.rows.source, row))
         self.live = LiveChart()
         self.addWidget(self.live)
         session.activity_changed.connect(self._follow_progress)
@@ -133,6 +134,16 @@ class ResultsPage(QStackedWidget):
             else "basket"
         )
         self.rows.present(data, found, target.name if target else None, noun)
+
+    def follow_row(self, table: SharedData | None, row: int) -> None:
+        """Tell the views of a row that was clicked, if it is one of the run's own."""
+        if (
+            self._run
+            and self.tabs is not None
+            and table
+            and table.files[0] == self._run.data.files[0]
+        ):
+            self.tabs.follow_row(row)
 
     def _toggle_side(self) -> None:
         self._side.setVisible(self._side.isHidden())

@@ -1,8 +1,7 @@
 """Widgets for text, tables, rules and stacks of views."""
 
 import numpy as np
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHeaderView, QPlainTextEdit
+from PySide6.QtWidgets import QPlainTextEdit
 
 from workbench.api.views import RulesView, StackView, TableColumn, TableView, TextView, View
 from workbench.gui import theme
@@ -25,6 +24,8 @@ class TableWidget(ViewWidget):
         items = np.arange(min((len(column.values) for column in view.columns), default=0))
         self.table = Table()
         self.table.present(FieldModel([*map(Field.of, view.columns)], items, view.highlight))
+        if view.wrapped:
+            self.table.wrap(view.wrapped)
         if (own := view.items) is not None:
             self.table.chosen.connect(lambda line: self.selected.emit(int(own[line]), ""))
         self.box.addWidget(self.table, 1)
@@ -50,7 +51,7 @@ class StackWidget(ViewWidget):
 class RulesWidget(ViewWidget):
     def __init__(self, view: RulesView) -> None:
         super().__init__(view)
-        self._rules = rules = view.rules
+        rules = view.rules
         quality = TableColumn("Spread", rules.quality, help="The target's standard deviation.")
         if rules.target.is_nominal:
             meaning = "The share of those rows that have the rule's class."
@@ -68,26 +69,11 @@ class RulesWidget(ViewWidget):
             Field.of(TableColumn("Coverage", rules.coverage, "count", "The rows that it covers.")),
             Field.of(quality),
         ]
+        if view.conclusions is not None:
+            fields[1] = Field(f"THEN {rules.target.name} =", view.conclusions.__getitem__)
         self.table = Table(numbered=rules.reading == "ordered")
-        self.table.present(FieldModel(fields, np.arange(len(rules))))
-        self.table.setWordWrap(True)
+        self.table.present(FieldModel([*fields, *map(Field.of, view.extra)], np.arange(len(rules))))
         self.table.setColumnWidth(1, min(self.table.columnWidth(1), 170))
-        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.table.chosen.connect(lambda rule: self.selected.emit(rule, rules.describe(rule)))
+        self.table.wrap([0] if view.conclusions is None else [0, 1])
+        self.table.chosen.connect(lambda rule: self.selected.emit(rule, view.describe(rule)))
         self.box.addWidget(self.table, 1)
-
-        # Rules wrap, and only those on screen are measured.
-        self._fit_soon = QTimer(self, singleShot=True, interval=0)
-        self._fit_soon.timeout.connect(self._fit_visible_rows)
-        self.table.verticalScrollBar().valueChanged.connect(lambda: self._fit_soon.start())
-        self.table.horizontalHeader().sectionResized.connect(lambda: self._fit_soon.start())
-        self.table.model().modelReset.connect(self._fit_soon.start)
-        self._fit_soon.start()
-
-    def _fit_visible_rows(self) -> None:
-        table = self.table
-        first = max(table.rowAt(0), 0)
-        for position in range(first, min(first + 50, len(self._rules))):
-            table.setRowHeight(position, table.sizeHintForRow(position) + 8)
-            if table.rowViewportPosition(position) > table.height():
-                break

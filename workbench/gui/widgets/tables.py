@@ -1,6 +1,6 @@
 """Read-only tables that ask only for the cells on screen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +9,13 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
     QPersistentModelIndex,
+    QRect,
     QSize,
     Qt,
+    QTimer,
     Signal,
 )
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtGui import QColor, QFont, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.api.views import TableColumn
@@ -152,6 +154,10 @@ class Table(QTableView):
         rows.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         rows.setHighlightSections(False)
         self.horizontalHeader().setHighlightSections(False)
+        self._fit_soon = QTimer(self, singleShot=True, interval=0)
+        self._fit_soon.timeout.connect(self._fit_visible_rows)
+        self.verticalScrollBar().valueChanged.connect(lambda: self._fit_soon.start())
+        self.horizontalHeader().sectionResized.connect(lambda: self._fit_soon.start())
 
     def present(self, source: FieldModel) -> None:
         self.setModel(source)
@@ -169,7 +175,34 @@ class Table(QTableView):
             self.setColumnWidth(position, min(max(cells, measure(field.title)) + 20, _WIDEST))
 
         is_text = bool(source.fields) and not source.fields[-1].is_number
-        self.horizontalHeader().setStretchLastSection(is_text)
+        self.horizontalHeader().setStretchLastSection(is_text and not self.wordWrap())
+        source.modelReset.connect(self._fit_soon.start)
+        self._fit_soon.start()
+
+    def wrap(self, columns: Iterable[int]) -> None:
+        """Let these columns share the spare width, and their text take the lines that it needs."""
+        self.setWordWrap(True)
+        self.horizontalHeader().setStretchLastSection(False)
+        for column in columns:
+            self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_soon.start()
+
+    def _fit_visible_rows(self) -> None:
+        if self.source is None or not self.wordWrap():
+            return
+        columns = range(len(self.source.fields))
+        for line in range(max(self.rowAt(0), 0), len(self.source.items)):
+            if self.rowViewportPosition(line) > self.height():
+                break
+            self.setRowHeight(line, max(self._height_of(line, column) for column in columns))
+
+    def _height_of(self, line: int, column: int) -> int:
+        room = QRect(0, 0, self.columnWidth(column) - 18, 0)
+        text = self.model().index(line, column).data()
+        return self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() + 10
 
     def _announce(self) -> None:
         if self.source is not None and (selected := self.selectionModel().selectedRows()):

@@ -217,9 +217,9 @@ class Tree(Record):
         """The conditions that lead to a node; empty for the root."""
         return describe_all(map(self.condition, self.path(node)), self.inputs)
 
-    def describe(self, node: int) -> str:
+    def describe(self, node: int, outcome: str = "") -> str:
         """The node as a rule."""
-        conclusion = f"{self.target.name} = {self.outcome_label(node)}"
+        conclusion = f"{self.target.name} = {outcome or self.outcome_label(node)}"
         return f"IF {self.premise(node)} THEN {conclusion}" if node else f"All rows: {conclusion}"
 
     def makeup(self, node: int) -> str:

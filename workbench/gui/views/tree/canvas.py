@@ -35,7 +35,7 @@ class TreeCanvas(QWidget):
 
     def __init__(self, view: TreeView) -> None:
         super().__init__()
-        self.tree = view.tree
+        self._view, self.tree = view, view.tree
         self.drawing = TreeDrawing(view, self.font())
         self.folded = ~self.tree.is_leaf
         self.placed = Layout.of(self.tree, self.folded)
@@ -224,7 +224,9 @@ class TreeCanvas(QWidget):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             node, _ = self._hit(QPointF(event.pos()))
-            text = "" if node is None else f"{self.tree.describe(node)}\n\n{self.tree.makeup(node)}"
+            text = (
+                "" if node is None else f"{self._view.describe(node)}\n\n{self.tree.makeup(node)}"
+            )
             QToolTip.showText(event.globalPos(), tip(text), self)
             return True
         return super().event(event)

@@ -44,9 +44,7 @@ class TreeWidget(ViewWidget):
         self.box.addLayout(tools)
         self.box.addWidget(canvas, 1)
         canvas.node_selected.connect(self.node_selected)
-        canvas.node_selected.connect(
-            lambda node: self.selected.emit(node, view.tree.describe(node))
-        )
+        canvas.node_selected.connect(lambda node: self.selected.emit(node, view.describe(node)))
 
     def picture(self, kind: str) -> bytes:
         return picture(self.canvas.drawing, self.canvas.placed, self.canvas.folded, kind)
