@@ -13,6 +13,7 @@ from workbench.learning.geometry import principal_axes
 
 _COMPONENTS = ["Component 1", "Component 2"]
 _JITTER = 0.2
+_ROWS_TO_CHOOSE_AXES = 5_000
 
 
 def cluster_name(cluster: int) -> str:
@@ -37,9 +38,9 @@ def cluster_scatter(
         centres = model.centres
     n_clusters = int(labels.max()) + 1 if centres is None else len(centres)
     names = [*_COMPONENTS, *(column.name for column in data.inputs)]
-    defaults = (2, 3) if len(data.inputs) == 2 else (0, 1) if len(data.inputs) > 2 else (2, 2)
+    mean, directions, shares = principal_axes(points)
+    defaults = _telling_axes(model, data, points, directions)
     chosen = [request.option(axis, default) for axis, default in zip("xy", defaults, strict=True)]
-    mean, directions, shares = principal_axes(points) if min(chosen) < 2 else (np.zeros(0),) * 3
     rng = np.random.default_rng(0)
 
     def means(values: Floats) -> Floats:
@@ -75,6 +76,34 @@ def cluster_scatter(
         Pick("y", "Up", names, chosen[1]),
     ]
     return ChartView(marks, x_label, y_label, x_column=across, y_column=up, controls=controls)
+
+
+def _telling_axes(
+    model: ClusterModel, data: Examples, points: Floats, directions: Floats
+) -> list[int]:
+    """The two components, unless two numeric inputs show the final clusters better."""
+    if len(data.inputs) <= 2:
+        return [2, 1 + len(data.inputs)]
+    rows = np.arange(0, len(data), len(data) // _ROWS_TO_CHOOSE_AXES + 1)
+    sample = data.take(rows)
+    groups = np.asarray(model.predict(sample), np.int64) + 1
+
+    def share_between(values: Floats) -> float:
+        known = ~np.isnan(values)
+        if not known.any() or not (extent := np.ptp(values[known])):
+            return 0.0
+        values, own = (values[known] - values[known].mean()) / extent, groups[known]
+        between = np.bincount(own, values) ** 2 / np.maximum(np.bincount(own), 1)
+        return float(between.sum() / np.square(values).sum())
+
+    shares = {
+        2 + position: share_between(sample.by_column[position])
+        for position, column in enumerate(data.inputs)
+        if not (column.is_nominal or column.is_indicator)
+    }
+    best = sorted(shares, key=lambda axis: -shares[axis])[:2]
+    components = sum(map(share_between, (points[rows] @ directions).T))
+    return best if len(best) == 2 and sum(map(shares.__getitem__, best)) > components else [0, 1]
 
 
 def _component_title(axis: int, directions: Floats, shares: Floats, data: Examples) -> str:

@@ -8,10 +8,10 @@ import pandas as pd
 from workbench.api.cluster_views import cluster_name
 from workbench.api.views import TableColumn, TableView
 from workbench.data.arrays import Floats, Ints
-from workbench.data.columns import Column, counted, format_count, format_number, format_share
+from workbench.data.columns import Column, counted, format_count, format_share
 from workbench.data.examples import Examples
-from workbench.data.records import Record
 from workbench.errors import listed
+from workbench.evaluation.cluster_profiles import Profile
 from workbench.evaluation.metrics import Metric
 from workbench.evaluation.report import Report
 from workbench.learning.geometry import MOST_SILHOUETTE_ROWS, silhouettes
@@ -21,83 +21,6 @@ _LEAST_DEVIATION = 0.3  # in standard deviations
 _MOST_VALUES_SHOWN = 6
 # The usual reading of a mean silhouette, after Kaufman and Rousseeuw.
 _SEPARATION = [(0.7, "clearly separated"), (0.5, "fairly separated"), (0.25, "weakly separated")]
-
-
-class Profile(Record):
-    """One input by cluster: the mean of a number, or the share of each value of a category.
-
-    ``means`` has a row for each cluster and a column for each of the ``codes``. ``importance`` is
-    the share of the input's variation that lies between the clusters.
-    """
-
-    column: Column
-    codes: Ints
-    means: Floats
-    overall: Floats
-    spread: Floats
-    importance: float
-
-    @classmethod
-    def of(cls, column: Column, cells: Floats, labels: Ints, weights: Floats, k: int) -> "Profile":
-        known = ~np.isnan(cells) & (labels >= 0)
-        if not known.all():
-            cells, labels, weights = cells[known], labels[known], weights[known]
-        sizes = np.bincount(labels, weights, k)
-        total = sizes.sum() or 1.0
-        if column.is_nominal:
-            width = max(len(column.values), 1)
-            sums = np.bincount(labels * width + cells.astype(np.int64), weights, k * width)
-            sums = sums.reshape(k, width)
-            overall = sums.sum(axis=0) / total
-            variance = overall * (1 - overall)
-        else:
-            origin = cells[0] if len(cells) else np.nan
-            sums = (np.bincount(labels, weights * (cells - origin), k) + sizes * origin)[:, None]
-            offset = weights @ (cells - origin) / total
-            overall = np.array([origin + offset])
-            variance = np.array([weights @ (cells - origin - offset) ** 2 / total])
-        means = sums / np.where(sizes > 0, sizes, np.nan)[:, None]
-        between = np.nansum(sizes[:, None] * (means - overall) ** 2) / total
-        importance = float(min(between / variance.sum(), 1)) if variance.sum() > 0 else 0.0
-        codes = np.flatnonzero(overall > 0) if column.is_nominal else np.zeros(1, np.int64)
-        return cls(
-            column, codes, means[:, codes], overall[codes], variance[codes] ** 0.5, importance
-        )
-
-    def deviations(self) -> Floats:
-        """How far each cluster is from all the rows, in standard deviations."""
-        return np.nan_to_num(
-            (self.means - self.overall) / np.where(self.spread, self.spread, np.inf)
-        )
-
-    def text(self, value: float) -> str:
-        if np.isnan(value):
-            return ""
-        if self.column.is_nominal:
-            return f"{value:.0%}"
-        if self.column.kind == "date":
-            return self.column.format(round(value))
-        if not 0 < (spread := float(self.spread[0])) < np.inf:
-            return format_number(value, 6)
-        # To about a hundredth of the spread: 1000.1 differs from 1000.4, and no 1e-17 shows.
-        return format_number(round(float(value), 2 - int(np.ceil(np.log10(spread / 3)))), 15)
-
-    def trait(self, cluster: int) -> tuple[float, str]:
-        """What sets a cluster apart on this input, and how strongly."""
-        if len(self.codes) == 0:
-            return 0.0, ""
-        deviations, name = self.deviations()[cluster], self.column.name
-        if self.column.is_nominal:
-            # By the difference in share, so that a rare value does not lead.
-            slot = int(np.argmax(np.nan_to_num(self.means[cluster] - self.overall)))
-            strength = 2 * np.nan_to_num(self.means[cluster, slot] - self.overall[slot])
-            what = f"{name} = {self.column.format(float(self.codes[slot]))}"
-        else:
-            slot, strength = 0, abs(deviations[0])
-            words = ("early", "late") if self.column.kind == "date" else ("low", "high")
-            what = f"{words[int(deviations[0] > 0)]} {name}"
-        figures = self.text(self.means[cluster, slot]), self.text(self.overall[slot])
-        return float(strength), f"{what} ({figures[0]}, against {figures[1]} overall)"
 
 
 class ClusterReport(Report):

@@ -185,6 +185,10 @@ class Scale(Step):
     def unchanged(cls, data: Examples) -> "Scale":
         return cls(np.zeros(len(data.inputs)), np.ones(len(data.inputs)))
 
+    @property
+    def changes(self) -> bool:
+        return bool(self.offsets.any() or np.any(self.divisors != 1))
+
     def transform(self, data: Examples) -> Examples:
         scaled = (data.by_column - self.offsets[:, None]) / self.divisors[:, None]
         return data.with_inputs(scaled, data.inputs)
@@ -192,7 +196,7 @@ class Scale(Step):
     def points(self, data: Examples, threads: int = 1) -> Floats:
         """The scaled inputs with a contiguous row per example, as distance kernels want them."""
         points = np.empty(data.X.shape)
-        changes = self.offsets.any() or np.any(self.divisors != 1)
+        changes = self.changes
 
         def fill(part: range) -> None:
             for start in part:
@@ -212,4 +216,4 @@ class Scale(Step):
         return points * self.divisors + self.offsets
 
     def describe(self) -> str:
-        return "Scaled numbers to a standard deviation of 1."
+        return "Scaled numbers to a standard deviation of 1." * self.changes

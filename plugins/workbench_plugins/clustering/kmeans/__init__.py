@@ -15,7 +15,7 @@ class KMeansParams(api.Params):
     k: int | None = api.param(
         None,
         "The number of clusters. Left empty, it is the one that separates the rows most clearly.",
-        title="Clusters",
+        title="Clusters (k)",
         none="Suggested",
         low=1,
         high=MOST_CLUSTERS,
@@ -94,7 +94,7 @@ KMEANS = api.Technique(
     "kmeans",
     "k-means",
     _fit,
-    summary="Groups of similar rows around their means",
+    summary="Groups of similar rows; a good first try",
     help=(
         "k-means gives each row to the nearest of k centres, moves each centre to the mean of its "
         "rows, and repeats until nothing moves. That lowers the SSE, the sum of squared distances "

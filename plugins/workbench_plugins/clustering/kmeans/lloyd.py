@@ -18,6 +18,7 @@ from workbench_plugins.clustering.kmeans.model import Descent
 _MOST_STRETCHES = 8
 _CELLS_PER_STRETCH = 400_000
 _SHRINKAGE_TRUSTED = 1_000
+_DWARFING = 1e6
 
 
 class _Assignment:
@@ -93,10 +94,23 @@ def descend(
     # What the centres explain and the SSE have a fixed sum, so one measurement gives every pass's.
     sse = rows.squared_error(history[-1])
     errors = sse + np.maximum(explained[-1] - np.array(explained), 0)
+    if explained[-1] > sse * _DWARFING:
+        errors = _measured_errors(
+            _Assignment(points, weights, len(start), context.threads), history
+        )
     if not settled:
         rows.follow(history)
         sse = rows.squared_error(history[-1])
     return Descent(history, errors, sse, rows.totals[:, -1].copy(), settled)
+
+
+def _measured_errors(rows: _Assignment, history: api.Floats) -> api.Floats:
+    """Each pass's SSE by going through the passes again, for when it is too small to infer."""
+    errors = np.empty(len(history) - 1)
+    for number in range(1, len(history)):
+        rows.follow(history[:number])
+        errors[number - 1] = rows.squared_error(history[number])
+    return errors
 
 
 def _revive(points: api.Floats, centres: api.Floats, occupied: api.Bools) -> None:

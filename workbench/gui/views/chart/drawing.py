@@ -24,6 +24,7 @@ Legend = list[tuple[Artist, str]]
 _MOST_MARKED_POINTS = 40
 _MOST_IN_LEGEND = 13
 _MOST_NAMED_TICKS = 12
+_DAYS_IN_CALENDAR = -719_162, 2_932_896  # the years 1 to 9999; an axis can reach further
 
 
 def draw_chart(figure: Figure, view: ChartView) -> Targets | None:
@@ -107,7 +108,7 @@ def tick_text(position: float, column: Column | None) -> str:
         return format_number(position, 3)
     if column.is_nominal and column.values:
         return column.format(min(max(round(position), 0), len(column.values) - 1))
-    return column.format(round(position))
+    return column.format(round(float(np.clip(position, *_DAYS_IN_CALENDAR))))
 
 
 def _colours(positions: Ints) -> Floats:
@@ -179,6 +180,7 @@ def _scatter(axes: Axes, mark: Scatter) -> Legend:
 def _markers(axes: Axes, mark: Scatter) -> Legend:
     colours = _colours(np.zeros(len(mark.x), np.int64) if mark.groups is None else mark.groups)
     outline = theme.current().text
+    axes.scatter(mark.x, mark.y, 290, theme.current().surface, alpha=0.85, linewidths=0, zorder=3)
     axes.scatter(mark.x, mark.y, 130, colours, marker="X", edgecolors=outline, zorder=3)
     return [(_dot(outline, "X"), mark.label)]
 
