@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from tests.support import TEXTBOOK
+from tests.support import TEXTBOOK, mixed_table
 
 
 def offered(combo):
@@ -13,7 +13,8 @@ def clustering(analyst):
     analyst.open(TEXTBOOK / "kmeans-points.csv")
     analyst.press("Cluster")
     analyst.pick_technique("ga-clustering")
-    analyst.press("More settings…", analyst.window.techniques.form)
+    analyst.wait(analyst.window.techniques.form.more.isVisible)
+    analyst.press("More settings…")
     return analyst.window.techniques.form.controls
 
 
@@ -48,15 +49,17 @@ def test_the_form_offers_what_fits(analyst, clustering):
     assert offered(clustering["crossover"])[3:] == ["Arithmetical", "Heuristic"]
 
 
-def test_the_classifier_shows_rules_and_a_slider_through_its_generations(analyst):
-    analyst.open(TEXTBOOK / "credit-card-tree.csv")
+def test_the_classifier_shows_rules_and_a_slider_through_its_generations(analyst, tmp_path):
+    path = tmp_path / "mixed.csv"
+    mixed_table(100).to_csv(path, index=False)
+    analyst.open(path)
     analyst.pick_technique("ga-classifier")
     crossover = analyst.window.techniques.form.controls["crossover"]
     assert offered(crossover) == ["One-point", "Two-point", "Uniform"]
     analyst.run()
     rules = analyst.view("Rules")
     analyst.click_cell(rules.table, 0)
-    assert 0 < len(analyst.selected_rows()) < 15
+    assert 0 < len(analyst.selected_rows()) < 100
 
     analyst.view("Population")
     assert analyst.sees("the last of this search")

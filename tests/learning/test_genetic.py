@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 
+from tests.test_docs import examples
 from workbench import WorkbenchError, api
 from workbench.api import genetic
 from workbench.learning.genetic import crossover, history, selection
@@ -202,3 +203,9 @@ def test_a_faulty_fitness_is_named(fitness):
 def test_the_declarations_do_not_load_numba():
     code = "import sys, workbench_plugins.genetic; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_manuals_example():
+    names = {}
+    exec(examples("genetic.md")[0], names)
+    assert (names["found"].best.tolist(), names["found"].fitness) == ([1, 1, 0, 0, 1], 17)

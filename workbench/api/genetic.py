@@ -33,6 +33,7 @@ __all__ = [
     "with_default",
 ]
 
+_RealCrossover = Literal["one-point", "two-point", "uniform", "arithmetical", "heuristic"]
 _SECONDS_BETWEEN_CHARTS = 0.03
 _SELECTIONS = {
     "roulette": "Roulette wheel",
@@ -133,8 +134,8 @@ class GeneticParams(Params):
 class RealParams(GeneticParams):
     """For chromosomes of real genes only, which can also be blended."""
 
-    crossover: Literal["one-point", "two-point", "uniform", "arithmetical", "heuristic"] = (  # type: ignore[assignment]
-        _crossover("Arithmetical ones lie between the parents, heuristic ones beyond the better.")
+    crossover: _RealCrossover = _crossover(  # type: ignore[assignment]
+        "Arithmetical ones lie between the parents, heuristic ones beyond the better."
     )
 
 

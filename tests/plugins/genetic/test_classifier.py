@@ -91,10 +91,9 @@ def test_the_rules_shown_are_what_predicts(fitness):
     model = wb.fit("ga-classifier", table(), fitness=fitness)
     predicted, seen = model.predict(table()), []
     for rule in range(len(view.rules)):
-        rows = GA_CLASSIFIER.renderers[0].select(model.model, data, rule).rows
+        rows = view.rows(data, rule)
         assert set(predicted.iloc[rows]) <= {view.rules.outcome_label(rule)}
         assert len(rows) == view.rules.coverage[rule]
-        assert fitness == "textbook" or rows.tolist() == view.rows(data, rule).tolist()
         seen += rows.tolist()
     assert sorted(seen) == list(range(len(data))) and set(predicted) == set("pqr")
 
@@ -136,7 +135,7 @@ def test_the_population_view_shows_elements_with_wildcards():
     first = table_of(view_of("ga-classifier", data, "Population", request))
     assert last.iloc[0][["b", "colour", "shape"]].tolist() == ["(2.5, 8.5]", "≠ red", "flat"]
     assert last.Copies.sum() == first.Copies.sum() == 100
-    assert first.index[0] < last.index[0] and (first.a == "?").any()
+    assert first.index[0] < last.index[0] and (first.colour == "?").any()
 
 
 @needs_shared

@@ -91,7 +91,7 @@ class Search:
             generation = len(self.recorder.best)
             self.recorder.add(self.members, self.fitness)
             watch(self.recorder)
-            if self._sign * (self.fitness[0] - record) > 0:
+            if self._sign * (self.fitness[0] - record) >= 0:
                 best, record = self.members[0], self.fitness[0]
             if self._sign * (record - mark) > self._problem.tolerance * abs(mark):
                 mark, last_gain = record, generation

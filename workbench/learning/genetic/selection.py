@@ -46,7 +46,7 @@ def sharing(merits: Floats, distances: Floats, radius: float) -> Floats:
 
 def spin(chances: Floats, count: int, rng: np.random.Generator) -> Ints:
     reach = np.cumsum(chances)
-    return reach.searchsorted(rng.random(count) * reach[-1], "right")
+    return np.asarray(reach.searchsorted(rng.random(count) * reach[-1], "right"))
 
 
 def tournament(scores: Floats, size: int, count: int, rng: np.random.Generator) -> Ints:

@@ -59,8 +59,14 @@ GA_CLASSIFIER = api.Technique(
     ),
     params=ClassifierParams,
     capabilities=api.Capabilities(nominal=True, missing=True, weights=True, threads=True),
+    traits=api.Traits(
+        explains="fully",
+        accuracy="usual",
+        quick_up_to=1_000_000,
+        missing_values="Meet no condition but “is missing”",
+    ),
     renderers=[
-        api.Renderer("Rules", views.rules, select=views.rows_of_rule),
+        api.Renderer("Rules", views.rules),
         api.Renderer("Fitness", views.fitness),
         api.Renderer("Population", views.population, wide=True),
     ],

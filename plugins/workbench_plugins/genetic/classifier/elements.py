@@ -16,6 +16,7 @@ from workbench.api.rules import Condition
 MOST_CUTS = 127
 MOST_VALUES = 100
 _MOST_FIRST_CONDITIONS = 3
+_LEAPS_PER_MUTATION = 0.25
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def _cuts(cells: api.Floats, y: api.Ints) -> api.Floats:
     with np.errstate(all="ignore"):
         scale = 10 ** np.maximum(-np.floor(np.log10(above / 2 - below / 2)), 0)
         cuts = np.round((below / 2 + above / 2) * scale) / scale
-    return np.where((below <= cuts) & (cuts < above), cuts, below)
+    return np.asarray(np.where((below <= cuts) & (cuts < above), cuts, below))
 
 
 class Elements:
@@ -113,19 +114,47 @@ class Elements:
         slots = self.starts.searchsorted(positions[positions >= 0], "right") - 1
         return float(np.log2(len(self.sizes) * self.sizes[slots]).sum())
 
-    def first_members(self, odds: api.Floats, count: int, rng: np.random.Generator) -> api.Floats:
-        """Members with a few conditions each. Slots and conditions are drawn by their ``odds``."""
-        members = np.zeros((count, len(self.genes)))
-        reach = np.r_[0, np.cumsum(odds)]
-        low, high = reach[self.starts], reach[self.starts + self.sizes]
-        drawn = reach.searchsorted(low + rng.random((count, len(low))) * (high - low), "right") - 1
-        members[:, 1::2] = np.minimum(drawn - self.starts, self.sizes - 1)
-        best = np.maximum.reduceat(odds, self.starts)
-        slots = rng.choice(len(best), (count, _MOST_FIRST_CONDITIONS), p=best / best.sum())
+
+class Guesses:
+    """Draws slots, and conditions within them, by the conditions' ``odds``.
+
+    Among many inputs, a blind mutation would seldom hit one that matters.
+    """
+
+    def __init__(self, elements: Elements, odds: api.Floats) -> None:
+        self._starts, self._sizes = elements.starts, elements.sizes
+        self._reach = np.r_[0, np.cumsum(odds)]
+        self._slot_reach = np.cumsum(np.maximum.reduceat(odds, self._starts) ** 2)
+
+    def first_members(self, count: int, rng: np.random.Generator) -> api.Floats:
+        """Members with a few conditions each."""
+        members = np.zeros((count, 2 * len(self._starts)))
+        members[:, 1::2] = self._choices(np.tile(np.arange(len(self._starts)), (count, 1)), rng)
         for used in range(_MOST_FIRST_CONDITIONS):
             takers = np.arange(used * count // _MOST_FIRST_CONDITIONS, count)
-            members[takers, 2 * slots[takers, used]] = 1
+            members[takers, 2 * self._slots(len(takers), rng)] = 1
         return members
+
+    def leap(self, members: api.Floats, rate: float, rng: np.random.Generator) -> api.Floats:
+        """Some members gain a condition, or have one redrawn, and some lose one."""
+        chance = _LEAPS_PER_MUTATION * min(rate * members.shape[1], 1)
+        members = members.copy()
+        losers, slots = np.nonzero(members[:, ::2])
+        is_lost = rng.random(len(slots)) * len(slots) < chance * len(members)
+        members[losers[is_lost], 2 * slots[is_lost]] = 0
+        takers = np.flatnonzero(rng.random(len(members)) < chance)
+        drawn = self._slots(len(takers), rng)
+        members[takers, 2 * drawn], members[takers, 2 * drawn + 1] = 1, self._choices(drawn, rng)
+        return members
+
+    def _slots(self, count: int, rng: np.random.Generator) -> api.Ints:
+        return np.asarray(self._slot_reach.searchsorted(rng.random(count) * self._slot_reach[-1]))
+
+    def _choices(self, slots: api.Ints, rng: np.random.Generator) -> api.Ints:
+        starts, sizes = self._starts[slots], self._sizes[slots]
+        low, high = self._reach[starts], self._reach[starts + sizes]
+        drawn = self._reach.searchsorted(low + rng.random(slots.shape) * (high - low), "right")
+        return np.asarray(np.minimum(drawn - starts, sizes) - 1)
 
 
 def distances(members: api.Floats) -> api.Floats:

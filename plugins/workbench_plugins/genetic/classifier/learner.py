@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from workbench import api
 from workbench.api import genetic
 from workbench.api.rules import Condition, Conditions, Reading, RuleSet, rows_meeting
 from workbench_plugins.genetic.classifier import ClassifierParams
-from workbench_plugins.genetic.classifier.elements import Elements, distances, slots_of
+from workbench_plugins.genetic.classifier.elements import Elements, Guesses, distances, slots_of
 from workbench_plugins.genetic.classifier.fitness import Judge
 from workbench_plugins.genetic.classifier.model import ClassSearch, ElementsModel
 
@@ -109,9 +108,16 @@ class _Learner:
         span: api.Array,
     ) -> genetic.Evolution:
         assert self.data.target is not None
-        start = partial(elements.first_members, judge.odds())
+        guesses = Guesses(elements, judge.odds())
+        problem = genetic.Problem(
+            elements.genes,
+            fitness,
+            start=guesses.first_members,
+            leap=guesses.leap,
+            distances=distances,
+        )
         found = genetic.evolve(
-            genetic.Problem(elements.genes, fitness, start=start, distances=distances),
+            problem,
             self.params,
             self.context.part(*span.tolist()),
             f"Search {len(self.searches) + 1}, for {self.data.target.format(outcome)}",

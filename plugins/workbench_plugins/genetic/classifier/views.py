@@ -22,11 +22,6 @@ def rules(model: ElementsModel, data: api.Examples, request: api.Request) -> api
     return api.RulesView(model.rules, caption=caption)
 
 
-def rows_of_rule(model: ElementsModel, data: api.Examples, rule: int) -> api.Selection:
-    decided = np.flatnonzero(model.rules.deciding(data) == rule)
-    return api.Selection(decided, model.rules.describe(rule))
-
-
 def fitness(model: ElementsModel, data: api.Examples, request: api.Request) -> api.View:
     if not model.searches:
         return _NO_SEARCH

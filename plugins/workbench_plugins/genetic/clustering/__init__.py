@@ -41,8 +41,9 @@ GA_CLUSTERING = api.Technique(
     params=ClusteringParams,
     tasks=["clustering"],
     capabilities=api.Capabilities(weights=True, threads=True),
+    traits=api.Traits(explains="partly", quick_up_to=1_000_000),
     renderers=[
-        api.Renderer("Centres", views.centres, select=views.rows_of_cluster),
+        api.Renderer("Centres", views.centres, wide=True, select=views.rows_of_cluster),
         api.Renderer("Fitness", views.fitness),
         api.Renderer("Population", views.population, wide=True),
     ],

@@ -12,19 +12,22 @@ from workbench_plugins.genetic.clustering.model import EvolvedCentres
 
 MOST_ROWS = 4_000
 _STALL_TOLERANCE = 1e-4
-_SETTLED = 1e-6
+_LARGEST = 1e30  # the history keeps single precision
+_SETTLED = 1e-5
 _MOST_FINAL_STEPS = 100
 
 
 def fit(data: api.Examples, params: ClusteringParams, context: api.Context) -> EvolvedCentres:
     scale = Scale.fit(data) if params.scale else Scale.unchanged(data)
     points, k = scale.points(data), params.k
+    if max(points.max(), -points.min()) > _LARGEST:
+        raise api.WorkbenchError("Some numbers are too large to measure distances. Scale them.")
     rows, weights = _sample(points, data.weights, k, context.rng)
     sample = Centres(points[rows], weights, context.threads)
 
     def start(count: int, rng: np.random.Generator) -> api.Floats:
         chosen = [spread_out_rows(sample.points, weights, k, rng) for _ in range(count)]
-        return sample.points[np.array(chosen)].reshape(count, -1)
+        return sample.points.take(chosen, axis=0).reshape(count, -1)
 
     low, high = (np.tile(end(sample.points, axis=0), k) for end in (np.min, np.max))
     problem = genetic.Problem(

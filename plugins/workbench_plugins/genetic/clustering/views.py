@@ -8,7 +8,7 @@ from workbench import api
 from workbench.api import genetic
 from workbench_plugins.genetic.clustering.model import EvolvedCentres
 
-_MOST_COORDINATES = 8
+_MOST_COORDINATES = 4
 _ENDINGS = {
     "generations": "at the limit on generations",
     "stall": "when it no longer gained",
@@ -20,7 +20,7 @@ def centres(model: EvolvedCentres, data: api.Examples, request: api.Request) -> 
     clusters = np.arange(len(model.centres))
     by_input = zip(data.inputs, model.scale.restore(model.centres).T, strict=True)
     columns = [
-        api.TableColumn("Nearest to", [api.clusters.cluster_name(int(c)) for c in clusters]),
+        api.TableColumn("Cluster", [api.clusters.cluster_name(int(c)) for c in clusters]),
         api.TableColumn("Rows", model.sizes, "count"),
         *(
             api.TableColumn(c.name, [*map(c.format, cells)] if c.kind == "date" else cells)
@@ -29,7 +29,8 @@ def centres(model: EvolvedCentres, data: api.Examples, request: api.Request) -> 
     ]
     caption = (
         "The fittest centres, in the inputs' own units. A row belongs to the nearest, and the "
-        f"distances add up to {api.format_number(model.fitness, 5)}."
+        f"distances{', once scaled,' * bool((model.scale.divisors != 1).any())} add up to "
+        f"{api.format_number(model.fitness, 5)}."
     )
     return api.TableView(columns, items=clusters, caption=caption)
 
@@ -55,13 +56,14 @@ def population(model: EvolvedCentres, data: api.Examples, request: api.Request) 
     slider, position, title = genetic.generation_slider(history, request)
     members = history.members[position]
     sets = model.scale.restore(members.reshape(len(members), -1, len(data.inputs)))
+    sets[abs(sets) < 1e-6 * abs(model.scale.offsets)] = 0  # rounding error of the stored genes
     shown = data.inputs[:_MOST_COORDINATES]
     more = ", …" * (len(shown) < len(data.inputs))
 
     def listed(centre: api.Floats) -> str:
         cells = (
             column.format(cell) if column.kind == "date" else api.format_number(cell, 3)
-            for column, cell in zip(shown, centre.round(6), strict=False)
+            for column, cell in zip(shown, centre, strict=False)
         )
         return f"({', '.join(cells)}{more})"
 
