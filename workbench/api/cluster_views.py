@@ -33,13 +33,19 @@ def cluster_scatter(
     Without centres of its own, a clustering is shown with its means.
     """
     points = model.points(data)
-    labels = np.asarray(model.predict(data), np.int64) if labels is None else labels
+    rows = np.arange(0, len(data), len(data) // _ROWS_TO_CHOOSE_AXES + 1)
+    sample = data.take(rows)
+    if labels is None:
+        labels = np.asarray(model.predict(data), np.int64)
+        final = labels[rows]
+    else:
+        final = np.asarray(model.predict(sample), np.int64)
     if centres is None and isinstance(model, CentresModel):
         centres = model.centres
     n_clusters = int(labels.max()) + 1 if centres is None else len(centres)
     names = [*_COMPONENTS, *(column.name for column in data.inputs)]
     mean, directions, shares = principal_axes(points)
-    defaults = _telling_axes(model, data, points, directions)
+    defaults = _telling_axes(sample, final, points[rows] @ directions)
     chosen = [request.option(axis, default) for axis, default in zip("xy", defaults, strict=True)]
     rng = np.random.default_rng(0)
 
@@ -78,32 +84,27 @@ def cluster_scatter(
     return ChartView(marks, x_label, y_label, x_column=across, y_column=up, controls=controls)
 
 
-def _telling_axes(
-    model: ClusterModel, data: Examples, points: Floats, directions: Floats
-) -> list[int]:
-    """The two components, unless two numeric inputs show the final clusters better."""
+def _telling_axes(data: Examples, labels: Ints, components: Floats) -> list[int]:
+    """The two components, unless two numeric inputs show the clusters better."""
     if len(data.inputs) <= 2:
         return [2, 1 + len(data.inputs)]
-    rows = np.arange(0, len(data), len(data) // _ROWS_TO_CHOOSE_AXES + 1)
-    sample = data.take(rows)
-    groups = np.asarray(model.predict(sample), np.int64) + 1
 
     def share_between(values: Floats) -> float:
         known = ~np.isnan(values)
         if not known.any() or not (extent := np.ptp(values[known])):
             return 0.0
-        values, own = (values[known] - values[known].mean()) / extent, groups[known]
+        values, own = (values[known] - values[known].mean()) / extent, labels[known] + 1
         between = np.bincount(own, values) ** 2 / np.maximum(np.bincount(own), 1)
         return float(between.sum() / np.square(values).sum())
 
     shares = {
-        2 + position: share_between(sample.by_column[position])
+        2 + position: share_between(data.by_column[position])
         for position, column in enumerate(data.inputs)
         if not (column.is_nominal or column.is_indicator)
     }
     best = sorted(shares, key=lambda axis: -shares[axis])[:2]
-    components = sum(map(share_between, (points[rows] @ directions).T))
-    return best if len(best) == 2 and sum(map(shares.__getitem__, best)) > components else [0, 1]
+    to_beat = sum(map(share_between, components.T))
+    return best if len(best) == 2 and sum(map(shares.__getitem__, best)) > to_beat else [0, 1]
 
 
 def _component_title(axis: int, directions: Floats, shares: Floats, data: Examples) -> str:

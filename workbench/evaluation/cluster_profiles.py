@@ -64,7 +64,8 @@ class Profile(Record):
         if not 0 < (spread := float(self.spread[0])) < np.inf:
             return format_number(value, 6)
         # To about a hundredth of the spread: 1000.1 differs from 1000.4, and no 1e-17 shows.
-        return format_number(round(float(value), 2 - int(np.ceil(np.log10(spread / 3)))), 15)
+        decimals = max(2 - int(np.ceil(np.log10(spread / 3))), 0)
+        return format_number(round(float(value), decimals), 15)
 
     def trait(self, cluster: int) -> tuple[float, str]:
         """What sets a cluster apart on this input, and how strongly."""

@@ -179,7 +179,7 @@ class ClusterReport(Report):
         meaning = "The share of the attribute's variation that lies between the clusters."
         columns = [
             TableColumn("Attribute", names),
-            TableColumn("Matters", np.array(importances), "percent", meaning),
+            TableColumn("Matters", np.round(importances, 3), "percent", meaning),
             TableColumn("Clustered rows" if self.n_outside else "All rows", overall, "figure"),
             *(
                 TableColumn(

@@ -5,7 +5,6 @@ import numpy as np
 from workbench.data.arrays import Floats, Ints
 
 MOST_SILHOUETTE_ROWS = 5_000
-_BLOCK = 256
 _MOST_PCA_ROWS = 20_000
 
 
@@ -15,29 +14,20 @@ def silhouettes(points: Floats, labels: Ints, most_rows: int = MOST_SILHOUETTE_R
     It takes quadratic time, so beyond ``most_rows`` it comes from a fixed random sample, and the
     other rows get NaN. So do rows without a cluster, and all rows if there is only one.
     """
+    from workbench.learning.pairwise import summed_distances  # loads Numba
+
     result = np.full(len(points), np.nan)
     rows = _sample(np.flatnonzero(labels >= 0), most_rows)
     present, own = np.unique(labels[rows], return_inverse=True)
     if len(present) < 2:
         return result
-    order = np.argsort(own, kind="stable")
-    rows, own, sizes = rows[order], own[order], np.bincount(own)
-    sample = points[rows] - points[rows].mean(axis=0)
-    norms = np.einsum("ij,ij->i", sample, sample)
-    for start in range(0, len(rows), _BLOCK):
-        block = np.arange(start, min(start + _BLOCK, len(rows)))
-        squares = sample[block] @ (-2 * sample.T)
-        squares += norms
-        squares += norms[block, None]
-        squares[block - start, block] = 0
-        distances = np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
-        sums = np.add.reduceat(distances, np.cumsum(sizes) - sizes, axis=1)
-        at_home = block - start, own[block]
-        inside = sums[at_home] / np.maximum(sizes[own[block]] - 1, 1)
-        sums[at_home] = np.inf
-        outside = (sums / sizes).min(axis=1)
-        scores = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-300)
-        result[rows[block]] = np.where(sizes[own[block]] > 1, scores, 0)
+    sums = summed_distances(np.ascontiguousarray(points[rows], np.float64), own)
+    sizes, at_home = np.bincount(own), (np.arange(len(rows)), own)
+    inside = sums[at_home] / np.maximum(sizes[own] - 1, 1)
+    sums[at_home] = np.inf
+    outside = (sums / sizes).min(axis=1)
+    scores = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-300)
+    result[rows] = np.where(sizes[own] > 1, scores, 0)
     return result
 
 

@@ -106,6 +106,9 @@ KMEANS = api.Technique(
     params=KMeansParams,
     tasks=["clustering"],
     capabilities=api.Capabilities(weights=True, threads=True),
+    traits=api.Traits(
+        explains="partly", quick_up_to=1_000_000, missing_values="Mean or commonest value"
+    ),
     renderers=[
         api.Renderer("Choice of k", _choice_of_k),
         api.Renderer("Iterations", _iterations, wide=True),

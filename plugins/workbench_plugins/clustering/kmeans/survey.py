@@ -10,7 +10,7 @@ from workbench_plugins.clustering.kmeans.starts import best_descent, count_disti
 _MOST_ROWS = 5_000
 _MOST_SILHOUETTE_ROWS = 2_000
 _USUAL_LARGEST, _LARGEST = 10, 30
-_AS_GOOD = 0.01  # a smaller k wins if its silhouette is this near the best
+_AS_GOOD = 0.015  # a smaller k wins if its silhouette is within this share of the best
 _LEAST_STRUCTURE = 0.25
 
 
@@ -48,4 +48,4 @@ def survey(points: api.Floats, weights: api.Floats, context: api.Context, also: 
 
 def _clearest(scores: dict[int, float]) -> int:
     best = max((score for score in scores.values() if not np.isnan(score)), default=np.nan)
-    return next((k for k, score in scores.items() if score >= best - _AS_GOOD), 1)
+    return next((k for k, score in scores.items() if score >= best - _AS_GOOD * abs(best)), 1)
