@@ -158,11 +158,9 @@ class RulesView(View):
     def rows(self, data: Examples, item: int) -> Ints:
         if self.tree is not None and self.leaves is not None:
             return TreeView(self.tree).rows(data, int(self.leaves[item]))
-        covered = self.rules.covers(item, data)
-        if self.rules.reading == "ordered":
-            for earlier in range(item):
-                covered &= ~self.rules.covers(earlier, data)
-        return np.flatnonzero(covered)
+        if self.rules.reading in ("ordered", "nearest"):
+            return np.flatnonzero(self.rules.deciding(data) == item)
+        return np.flatnonzero(self.rules.covers(item, data))
 
 
 class StackView(View):

@@ -67,9 +67,14 @@ class Verdict:
 
 
 def rank(techniques: list[TechniqueInfo], needs: Needs) -> list[Verdict]:
-    """The techniques for the goal, best first; equals in the order of their titles."""
-    verdicts = [_judge(info, needs) for info in techniques if info.goal == needs.goal]
-    return sorted(verdicts, key=lambda v: (not v.possible, -v.points, v.technique.title.casefold()))
+    """The techniques for the goal, best first; of equals, the quickest."""
+
+    def place(verdict: Verdict) -> tuple[bool, float, int]:
+        return not verdict.possible, -verdict.points, -(verdict.technique.traits.quick_up_to or 0)
+
+    return sorted(
+        (_judge(info, needs) for info in techniques if info.goal == needs.goal), key=place
+    )
 
 
 def _judge(info: TechniqueInfo, needs: Needs) -> Verdict:

@@ -8,7 +8,7 @@ import signal
 import threading
 import time
 import traceback
-from dataclasses import field
+from dataclasses import field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from workbench.data.records import Record, pack
 from workbench.errors import AmbiguityError, WorkbenchError
 
 if TYPE_CHECKING:
+    from workbench.api.charts import ChartView
     from workbench.api.context import Progress
     from workbench.engine.registry import Registry
 
@@ -52,6 +53,7 @@ class Host:
         self._scratch = scratch
         self._sending = threading.Lock()
         self._next_report = 0.0
+        self._unsent_chart: ChartView | None = None
         self.disabled: dict[str, str] = {}
         self.is_watched = False
 
@@ -70,7 +72,10 @@ class Host:
         return registry
 
     def report(self, progress: "Progress", always: bool = False) -> None:
+        """Send a few reports a second. A chart that is held back goes with the next one."""
+        chart = self._unsent_chart = progress.chart or self._unsent_chart
         if self.is_watched and (always or time.monotonic() >= self._next_report):
+            progress, self._unsent_chart = replace(progress, chart=chart), None
             self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
             self.send("progress", pack(progress))
 
