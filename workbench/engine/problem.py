@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.api.model import ClusterModel
+from workbench.api.model import CentresModel, ClusterModel
 from workbench.api.technique import GOALS, Task, Technique
 from workbench.data.arrays import Array, Floats
 from workbench.data.basket_layouts import Layout
@@ -51,7 +51,8 @@ class Problem:
         with blaming(fitted.title):
             points = fitted.model.points(fitted.prepared(examples))
         report = ClusterReport.of(examples, labels, points, target, classes)
-        return replace(report, notes=fitted.notes)
+        scaling = fitted.model.scale.describe() if isinstance(fitted.model, CentresModel) else ""
+        return replace(report, notes=[*fitted.notes, *filter(None, [scaling])])
 
 
 def pose(data: Dataset | Baskets, technique: Technique, layout: Layout | None = None) -> Problem:
