@@ -18,7 +18,10 @@ from workbench_plugins.clustering.kmeans.model import Descent
 _MOST_STRETCHES = 8
 _CELLS_PER_STRETCH = 400_000
 _SHRINKAGE_TRUSTED = 1_000
-_DWARFING = 1e6
+_DWARFING = 1e6  # beyond this ratio, the SSE is lost in the rounding of what the centres explain
+
+# Some rows' points, weights, labels, stamps, margins and tiles.
+Stretch = tuple[api.Floats, api.Floats, api.Array, api.Array, api.Array, api.Array]
 
 
 class _Assignment:
@@ -28,12 +31,12 @@ class _Assignment:
     def __init__(self, points: api.Floats, weights: api.Floats, k: int, threads: int) -> None:
         count, width = points.shape
         self.origin = points[:: count // 256 + 1].mean(axis=0)
-        self.totals = np.zeros((k, width + 1))
+        self.totals: api.Floats = np.zeros((k, width + 1))
         self._heaviest, self._threads = np.zeros(k), threads
         state = np.full(count, -1, np.int16), np.zeros(count, np.uint32), np.zeros(count, "f4")
         tiles = np.empty((-(-count // LANES), width, LANES), np.float32)
         parts = min(points.size // _CELLS_PER_STRETCH + 1, _MOST_STRETCHES)
-        self._stretches = [
+        self._stretches: list[Any] = [
             (*(own[a * LANES : b * LANES] for own in (points, weights, *state)), tiles[a:b])
             for a, b in pairwise(len(tiles) * part // parts for part in range(parts + 1))
         ]
@@ -55,13 +58,13 @@ class _Assignment:
         self._heaviest[:] = np.inf
 
     def squared_error(self, centres: api.Floats) -> float:
-        def measure(rows: Any) -> float:
-            return passes.squared_error(rows[0], rows[1], rows[2], centres)
+        def measure(rows: Stretch) -> float:
+            return passes.squared_error(*rows[:3], centres)
 
         return sum(api.map_threads(measure, self._stretches, self._threads))
 
-    def _sum(self, add: Callable[[Any, Any], None]) -> api.Floats:
-        def part(rows: Any) -> api.Floats:
+    def _sum(self, add: Callable[[Stretch, api.Floats], None]) -> api.Floats:
+        def part(rows: Stretch) -> api.Floats:
             totals = np.zeros(self.totals.shape)
             add(rows, totals)
             return totals
@@ -78,7 +81,8 @@ def descend(
     There must be at least as many distinct points as centres.
     """
     rows = _Assignment(points, weights, len(start), context.threads)
-    history, explained, settled = start[None].copy(), [], False
+    history, settled = start[None].copy(), False
+    explained: list[float] = []
     while not settled and len(explained) < limit:
         done = len(explained)
         context.progress(max(done / limit, done / (done + 30)), f"Pass {done + 1}")

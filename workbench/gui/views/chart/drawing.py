@@ -1,5 +1,6 @@
 """Drawing each kind of mark."""
 
+from functools import partial
 from typing import Any
 
 import matplotlib
@@ -70,6 +71,8 @@ def _style(colours: theme.Theme) -> dict[Any, Any]:
         "axes.labelcolor": colours.muted,
         "axes.spines.top": False,
         "axes.spines.right": False,
+        "axes.formatter.limits": (-5, 10),
+        "axes.formatter.useoffset": False,
         "axes.grid": True,
         "axes.axisbelow": True,
         "grid.color": colours.stripe,
@@ -99,7 +102,11 @@ def _label_axes(axes: Axes, view: ChartView) -> None:
             axis.set_ticks(codes, [shortened(column.format(code)) for code in codes])
         elif column is not None and column.kind == "date":
             axis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
-            axis.set_major_formatter(lambda at, _, column=column: tick_text(at, column))
+            axis.set_major_formatter(partial(_date_tick, column))
+
+
+def _date_tick(column: Column, position: float, _: int) -> str:
+    return tick_text(position, column)
 
 
 def tick_text(position: float, column: Column | None) -> str:
