@@ -45,6 +45,6 @@ if __name__ == "__main__":
     compare(table(2_000, 5, 3, 1), 3, repeats=1)
     for rows, columns, k in ((int(1e6 * share), 20, 10), (int(2e5 * share), 50, 50)):
         for name, spread in (("overlapping blobs", 0.7), ("no structure", 0)):
-            seconds, passes = compare(table(rows, columns, k, spread), k, repeats=2)
+            seconds, passes = compare(table(rows, columns, k, spread), k, repeats=3)
             title = f"{rows:,} × {columns}, k {k}, {name}, {passes} passes"
             report(title, seconds, min(("Lloyd", "Elkan"), key=seconds.get))

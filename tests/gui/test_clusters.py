@@ -10,8 +10,6 @@ CHURN = SHARED / "journeys" / "churn.csv" if SHARED.is_dir() else SAMPLES[2].pat
 
 def cluster(analyst):
     analyst.press("Cluster")
-    if analyst.session.technique.id != "kmeans":
-        analyst.pick_technique("kmeans")
     analyst.run()
 
 
@@ -31,18 +29,19 @@ def test_from_a_tree_to_described_clusters_in_three_steps_and_back_to_a_tree(ana
     analyst.steps = 0
     cluster(analyst)
     results, expected = analyst.window.results, wb.evaluate("kmeans", CHURN)
-    assert analyst.view("Scatter").canvas.isVisible() and analyst.steps <= 3
+    analyst.wait(analyst.view("Scatter").canvas.isVisible)
+    assert analyst.steps <= 3
     assert results.headline.text() == expected.headline
     assert analyst.sees(expected.sentence(0)) and analyst.sees("Attributes that matter most")
 
     analyst.press("Cluster 1")
     assert analyst.selected_rows() == np.flatnonzero(expected.labels == 1).tolist()
-    assert analyst.view("Profiles").table.isVisible()
+    analyst.wait(analyst.view("Profiles").table.isVisible)
     assert len(analyst.view("Choice of k").parts) == 2
 
     analyst.press("Explain with a tree")
     analyst.wait(lambda: len(analyst.session.runs) == 3)
-    assert analyst.view("Tree").canvas.isVisible()
+    analyst.wait(analyst.view("Tree").canvas.isVisible)
     report = analyst.session.shown.report
     assert report.target.name == "cluster" and report.metrics["accuracy"] > 0.8
     assert report.matrix.sum(axis=1).tolist() == expected.sizes.tolist()

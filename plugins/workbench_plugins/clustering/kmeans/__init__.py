@@ -107,7 +107,7 @@ KMEANS = api.Technique(
     tasks=["clustering"],
     capabilities=api.Capabilities(weights=True, threads=True),
     traits=api.Traits(
-        explains="partly", quick_up_to=1_000_000, missing_values="Mean or commonest value"
+        explains="fully", quick_up_to=2_000_000, missing_values="Mean or commonest value"
     ),
     renderers=[
         api.Renderer("Choice of k", _choice_of_k),
