@@ -4,6 +4,7 @@ import pytest
 
 import workbench as wb
 from workbench.data.columns import Column
+from workbench.data.examples import encode
 from workbench.data.records import Packed, pack, unpack
 from workbench_resources import SAMPLES
 
@@ -75,6 +76,17 @@ def test_a_change_of_kind_that_would_empty_the_column_is_refused(frame):
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.title)
 def test_every_sample_opens(sample):
     assert len(wb.load(sample.path, sample.target)) >= 15
+
+
+def test_numbers_are_encoded_without_a_copy_but_never_shared_with_the_caller():
+    source = pd.DataFrame(np.arange(12.0).reshape(3, 4) ** 2, columns=list("abcd"))
+    data = wb.load(source)
+    for names, is_view in (("bc", True), ("ac", False), ("cb", False)):
+        cells = encode(data.frame, [data.column(name) for name in names]).by_column
+        assert np.array_equal(cells.T, source[list(names)])
+        assert np.shares_memory(cells, data.frame["c"].to_numpy()) == is_view
+        assert not np.shares_memory(cells, source["c"].to_numpy())
+    assert encode(data.frame.head(2), [data.column("a")]).by_column.tolist() == [[0, 16]]
 
 
 def test_records_survive_a_file(tmp_path):

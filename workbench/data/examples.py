@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.arrays import Array, Floats, Ints
+from workbench.data.blocks import as_block
 from workbench.data.cells.dates import to_moments
 from workbench.data.cells.inference import Conventions
 from workbench.data.columns import EPOCH, Column, counted, label_of
@@ -117,8 +118,14 @@ def encode(
             f"The rows lack {listed(f'“{name}”' for name in absent)}, which the model needs. "
             f"{hint if hint.startswith('Did') else ''}".strip()
         )
-    by_column = np.empty((len(columns), len(frame)))
     sources = [frame[column.name] for column in columns]
+    if all(
+        c.kind == "numeric" and s.dtype == np.float64 for c, s in zip(columns, sources, strict=True)
+    ):
+        block = as_block([source.to_numpy() for source in sources])
+        if block is not None and not any(np.isinf(cells).any() for cells in block):
+            return Encoded(block, {}, {})
+    by_column = np.empty((len(columns), len(frame)))
     fill = partial(_fill, conventions=conventions or Conventions())
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         each = pool.map if len(frame) > _ROWS_WORTH_THREADS else map

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 import pyarrow as pa
 
+from workbench.data.blocks import gather_numbers
 from workbench.data.cells.inference import READ_AS_MISSING, Conventions, type_columns
 from workbench.data.columns import KINDS, Column, Kind, Role
 from workbench.data.dataset import Dataset
@@ -129,8 +130,12 @@ def _typed(
     date_order = options.date_order or earlier.get("date_order")
     conventions = Conventions(options.decimal, date_order, usual_decimal)
     typed = type_columns(texts, conventions, forced)
+    del texts
+    raw.columns |= typed.values
+    typed.values.clear()
+    gather_numbers(raw.columns)
     return Dataset.with_suggested_roles(
-        pd.DataFrame(raw.columns | typed.values, copy=False),
+        pd.DataFrame(raw.columns, copy=False),
         raw.notes + typed.notes,
         forced,
         name=name,

@@ -38,7 +38,7 @@ def _column(cells: "pd.Series[Any]") -> Any:
     if cells.dtype.kind == "M":
         return pd.DatetimeIndex(pd.to_datetime(cells, utc=True)).tz_localize(None).as_unit("us")
     if cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and not (cells.abs() > 2**53).any()):
-        return cells.to_numpy(np.float64, na_value=np.nan, copy=True)
+        return cells.to_numpy(np.float64, na_value=np.nan)
     try:
         return as_texts(cells)
     except TypeError:
