@@ -1,4 +1,4 @@
-"""Compiling hot loops with Numba, and running them on threads."""
+"""Compiling hot loops with Numba."""
 
 import hashlib
 import inspect
@@ -47,6 +47,14 @@ def _pick(context: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
 # In a kernel, pick(condition, a, b) is "a if condition else b" without a jump, for integers. It is
 # about twice as fast where the processor cannot foresee the condition.
 pick: Callable[[Any, Any, Any], Any] = numba.extending.intrinsic(_pick)
+
+
+def _ones_in(context: Any, word: Any) -> Any:
+    return numba.int64(word), lambda target, builder, signature, values: builder.ctpop(values[0])
+
+
+# In a kernel, the number of bits that are set in a 64-bit word.
+ones_in: Callable[[Any], int] = numba.extending.intrinsic(_ones_in)
 
 
 def _compiled(function: Function, **options: bool) -> Function:

@@ -3,21 +3,11 @@
 import numpy as np
 
 from workbench import api
-from workbench.api.kernels import inline_kernel, lean_kernel
+from workbench.api.kernels import lean_kernel, ones_in
 from workbench_plugins.genetic.classifier.elements import Elements, packed
 
 _ROWS_PER_CONDITION = 0.5
 _LEAST_ODDS = 1e-3
-
-
-@inline_kernel
-def _count_ones(word: np.uint64) -> np.uint64:
-    """The compiler knows this idiom, and emits one instruction."""
-    word = word - ((word >> np.uint64(1)) & np.uint64(0x5555555555555555))
-    pairs = np.uint64(0x3333333333333333)
-    word = (word & pairs) + ((word >> np.uint64(2)) & pairs)
-    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return (word * np.uint64(0x0101010101010101)) >> np.uint64(56)
 
 
 @lean_kernel
@@ -27,11 +17,11 @@ def _weigh(rows: api.Array, among: api.Array, weights: api.Floats, common: api.F
     for place in range(len(rows)):
         word = rows[place] & among[place]
         if common[place]:
-            total += common[place] * _count_ones(word)
+            total += common[place] * ones_in(word)
             continue
         while word:
             rest = word - np.uint64(1)
-            total += weights[64 * place + np.int64(_count_ones(~word & rest))]
+            total += weights[64 * place + ones_in(~word & rest)]
             word &= rest
     return total
 
