@@ -3,7 +3,19 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel
 
+from workbench.gui.views.chart.canvas import ChartCanvas
+from workbench.gui.views.chart.widget import ChartWidget
+
 PATIENCE = 180_000
+
+
+def drawn_chart(qtbot, view):
+    chart = ChartWidget(view)
+    qtbot.addWidget(chart)
+    chart.resize(640, 480)
+    chart.show()
+    qtbot.waitUntil(lambda: chart.canvas.is_current, timeout=PATIENCE)
+    return chart
 
 
 class Analyst:
@@ -77,6 +89,7 @@ class Analyst:
         if index != tabs.currentIndex():
             self.click(tabs.tabBar(), tabs.tabBar().tabRect(index).center())
         self.wait(lambda: page.widget is not None and page.shown is page.wanted)
+        self.wait(lambda: all(own.is_current for own in page.widget.findChildren(ChartCanvas)))
         return page.widget
 
     def click_cell(self, table, row, column=0):

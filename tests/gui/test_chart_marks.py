@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from matplotlib.text import Text
 
+from tests.gui.analyst import drawn_chart
 from workbench.api import Bars, ChartView, Column, Graph, Guide, HeatMap, Line, Scatter
 from workbench.api.views import Region
-from workbench.gui.views.chart.widget import ChartWidget
 
 ODD = ["_a,b", "<18", "O'Neil", "R&D", "$5_a$ $\\x$", "<b>x</b>", "=1+1"]
 AT, X = np.arange(len(ODD)), np.linspace(0, 1, len(ODD))
@@ -21,10 +21,9 @@ CHARTS = {
 
 
 def texts(qtbot, view):
-    chart = ChartWidget(view)
-    qtbot.addWidget(chart)
-    chart.canvas.draw()
-    return {text.get_text() for text in chart.figure.findobj(Text)}
+    return {
+        text.get_text() for text in drawn_chart(qtbot, view).canvas.picture.figure.findobj(Text)
+    }
 
 
 @pytest.mark.filterwarnings("error")

@@ -4,16 +4,15 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QFontDatabase
 
+from tests.gui.analyst import drawn_chart
 from workbench.api import ChartView, Line
-from workbench.gui.views.chart.widget import ChartWidget
 
 
 def test_labels_are_drawn_as_typed_in_any_script(qtbot):
     if not QFontDatabase.families(QFontDatabase.WritingSystem.Korean):
         pytest.skip("the system has no East Asian font")
     line = Line("_年齡 $5_a$ $\\x$", np.arange(3), np.arange(3.0))
-    chart = ChartWidget(ChartView([line], x_label="地區 ひらがな", y_label="나이 简体"))
-    qtbot.addWidget(chart)
     with warnings.catch_warnings(action="error"):  # matplotlib warns of each missing glyph
-        assert chart.picture("png").startswith(b"\x89PNG")
-    assert chart.figure.legends[0].get_texts()[0].get_text() == line.label
+        chart = drawn_chart(qtbot, ChartView([line], x_label="地區 ひらがな", y_label="나이 简体"))
+        assert chart.canvas.export("png").startswith(b"\x89PNG")
+    assert chart.canvas.picture.figure.legends[0].get_texts()[0].get_text() == line.label

@@ -1,5 +1,5 @@
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPointF, Qt
 
 import workbench as wb
 from tests.support import SHARED, TEXTBOOK
@@ -18,9 +18,7 @@ def control(analyst, name):
 
 
 def pixel(chart, x, y):
-    chart.canvas.draw()
-    across, up = chart.figure.axes[0].transData.transform((x, y)) / chart.canvas.device_pixel_ratio
-    return QPoint(round(across), round(chart.canvas.height() - up))
+    return QPointF(*chart.canvas.picture.to_widget([(x, y)])[0]).toPoint()
 
 
 def test_from_a_tree_to_described_clusters_in_three_steps_and_back_to_a_tree(analyst):
@@ -58,7 +56,7 @@ def test_axes_selection_the_slider_and_a_new_column(analyst):
     analyst.choose(control(analyst, "x"), "y")
     analyst.choose(control(analyst, "y"), "x")
     chart = analyst.view("Scatter")
-    assert chart.figure.axes[0].get_xlabel() == "y"
+    assert chart.canvas.picture.figure.axes[0].get_xlabel() == "y"
     start, end = pixel(chart, 3, 2.5), pixel(chart, 5, 0.9)
     analyst.qtbot.mousePress(chart.canvas, left, pos=start)
     analyst.qtbot.mouseMove(chart.canvas, end)

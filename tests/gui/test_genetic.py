@@ -25,9 +25,9 @@ def test_fitness_is_drawn_while_the_search_runs(analyst, clustering):
     live = analyst.window.results.live
 
     def drawn():
-        return live.widget.canvas.figure.axes[0].lines
+        return live.widget.canvas.picture.figure.axes[0].lines
 
-    analyst.wait(lambda: live.isVisible() and live.widget and live.widget.canvas.figure.axes)
+    analyst.wait(lambda: live.isVisible() and live.widget and live.widget.canvas.picture)
     so_far = len(drawn()[0].get_xdata())
     analyst.wait(lambda: len(drawn()[0].get_xdata()) > so_far)
     best, mean = (line.get_ydata() for line in drawn())

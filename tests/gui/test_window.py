@@ -102,7 +102,7 @@ def test_a_numeric_target_gets_a_regression_tree_and_its_pruning_curve(analyst, 
     assert analyst.session.setup.technique == "cart"
     analyst.run()
     assert set(analyst.window.results.evaluation.values) == {"rmse", "mae", "r2"}
-    assert len(analyst.view("Pruning").figure.axes[0].lines) == 3
+    assert len(analyst.view("Pruning").canvas.picture.figure.axes[0].lines) == 3
     analyst.pick_technique("id3")
     assert not analyst.window.techniques.run_button.isEnabled()
     assert analyst.sees("ID3 predicts classes, but “a” is numeric.")

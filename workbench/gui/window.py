@@ -27,7 +27,7 @@ from workbench.gui.panels.technique import RUN_SHORTCUT, TechniquePanel
 from workbench.gui.panels.welcome import Welcome
 from workbench.gui.state.preferences import Preferences
 from workbench.gui.state.session import Session
-from workbench.gui.views import preload_charts
+from workbench.gui.views.chart.canvas import preload_charts
 from workbench.gui.widgets.basics import column, icon, label, panel, unlinked
 from workbench.gui.widgets.files import ask_for_data
 from workbench.gui.widgets.notice import ErrorBar
