@@ -29,7 +29,10 @@ def branch_of(tests: TestArrays, first: int, last: int, by_column: Floats, row: 
                     low = middle + 1
                 else:
                     high = middle
-            is_listed = low < stop and tests.codes[low] == value
+            # Only a test of ranges ends in infinity, and there every number has a branch.
+            is_listed = low < stop and (
+                tests.codes[low] == value or tests.codes[stop - 1] == np.inf
+            )
             branch = tests.code_branch[low] if is_listed else tests.other[test]
         if branch != NO_BRANCH:
             return branch  # type: ignore[no-any-return]

@@ -27,7 +27,7 @@ class TestArrays(NamedTuple):
     other: Ints
     missing: Ints
     code_starts: Ints
-    codes: Ints
+    codes: Array
     code_branch: Ints
 
 
@@ -38,6 +38,9 @@ class Tests(Record):
     surrogate) and the rest to the opposite branch. A nominal test has a NaN threshold; it lists
     ascending ``codes`` with a branch for each, and sends unlisted values to ``other``. Missing
     values go to ``missing``. Either can be NO_BRANCH, which leaves the row undecided.
+
+    A test of several ranges of a number has a NaN threshold too. In place of codes it lists the
+    inclusive upper end of each range, the last being infinity; ``codes`` are then float64.
     """
 
     column: Ints
@@ -46,7 +49,7 @@ class Tests(Record):
     missing: Ints
     n_branches: Ints
     code_starts: Ints
-    codes: Ints
+    codes: Array
     code_branch: Ints
 
     def __len__(self) -> int:
@@ -112,7 +115,12 @@ class Tests(Record):
             low, high = (threshold, np.inf) if is_other else (-np.inf, threshold)
             return Condition(column, low, high, strict, or_missing=or_missing)
         listed = slice(self.code_starts[test], self.code_starts[test + 1])
-        codes = self.codes[listed][(self.code_branch[listed] == branch) != is_other]
+        if np.inf in self.codes[listed][-1:]:
+            ends = [-np.inf, *self.codes[listed].tolist()]
+            low, high = ends[branch : branch + 2] if branch + 1 < len(ends) else (np.inf, np.inf)
+            return Condition(column, low, high, or_missing=or_missing)
+        is_own = (self.code_branch[listed] == branch) != is_other
+        codes = self.codes[listed][is_own].astype(np.int64)
         return Condition(
             column, codes=tuple(codes.tolist()), negated=is_other, or_missing=or_missing
         )
