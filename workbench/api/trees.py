@@ -3,7 +3,7 @@
 from workbench.learning.trees.candidates import NO_SPLIT, Candidates, SplitRule, with_surrogates
 from workbench.learning.trees.growing import batches, grow, grow_together, level_at
 from workbench.learning.trees.level import Level, Splits
-from workbench.learning.trees.routing import branches_of, nodes_reached, predict, rows_at
+from workbench.learning.trees.routing import branch_of, branches_of, nodes_reached, predict, rows_at
 from workbench.learning.trees.sorting import SortedColumns
 from workbench.learning.trees.structure import NO_BRANCH, TestArrays, Tests, Tree
 
@@ -19,6 +19,7 @@ __all__ = [
     "Tests",
     "Tree",
     "batches",
+    "branch_of",
     "branches_of",
     "grow",
     "grow_together",

@@ -37,6 +37,8 @@ class Condition(NamedTuple):
 
     def describe(self, column: Column) -> str:
         """The whole condition: "age ≤ 43", "sex = Male"."""
+        if not column.is_nominal and self._presence:
+            return f"{column.name} is {self._presence}"
         if not column.is_nominal and math.isfinite(self.low) and math.isfinite(self.high):
             before, after = ("≤", "<") if self.strict else ("<", "≤")
             low, high = column.format(self.low), column.format(self.high)
@@ -57,6 +59,11 @@ class Condition(NamedTuple):
     def label(self, column: Column) -> str:
         """The condition without the column's name, short enough for a tree's branch."""
         if not column.is_nominal:
+            if self._presence:
+                return self._presence
+            if math.isfinite(self.low) and math.isfinite(self.high):
+                ends = f"{column.format(self.low)}, {column.format(self.high)}"
+                return self._or_missing(f"[{ends})" if self.strict else f"({ends}]")
             if math.isfinite(self.high):
                 return self._or_missing(f"{'<' if self.strict else '≤'} {column.format(self.high)}")
             return self._or_missing(f"{'≥' if self.strict else '>'} {column.format(self.low)}")
@@ -65,6 +72,15 @@ class Condition(NamedTuple):
         if not self.codes:
             return "missing"
         return self._or_missing(listed((column.format(code) for code in self.codes), limit=4))
+
+    @property
+    def _presence(self) -> str:
+        """The word for a range that holds no number, or every number."""
+        if self.low >= self.high and self.or_missing:
+            return "missing"
+        if (self.low, self.high) == (-math.inf, math.inf):
+            return "anything" if self.or_missing else "known"
+        return ""
 
     def _or_missing(self, text: str) -> str:
         return f"{text} or missing" if self.or_missing else text
