@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QLabel
 
 import workbench as wb
 from tests.support import SHARED, mixed_table, write_plugin
+from workbench.gui import theme
 from workbench_resources import SAMPLES
 
 CHURN = SHARED / "journeys" / "churn.csv" if SHARED.is_dir() else SAMPLES[2].path
@@ -94,6 +96,9 @@ def test_runs_are_kept_and_marked_stale(analyst, table):
     assert analyst.session.shown.summary == wb.fit("c45", table, min_leaf=20).summary
     analyst.pick_card(analyst.window.history.list, first)
     assert analyst.window.results.headline.text() == first.report.headline
+    analyst.window.history.list.actions()[0].trigger()
+    assert first not in analyst.session.runs and analyst.session.shown is analyst.session.runs[0]
+    analyst.wait(lambda: not Path(first.model_file).exists())
 
 
 def test_a_numeric_target_gets_a_regression_tree_and_its_pruning_curve(analyst, table):
@@ -166,6 +171,19 @@ def test_stop_and_broken_plugins(start, plugin_folder, table):
     analyst.pick_technique("prior")
     analyst.run()
     assert [run.title for run in analyst.session.runs] == ["Prior"]
+
+
+def test_a_plugin_can_draw_its_own_figure(start, plugin_folder, table):
+    draw = "lambda figure: figure.add_subplot().bar(data.target.labels, model.shares)"
+    renderer = f"api.Renderer('Own', lambda model, data, request: request.figure({draw}))"
+    write_plugin(plugin_folder, "artist", declared=f"renderers=[{renderer}]")
+    analyst = start()
+    analyst.open(table)
+    analyst.pick_technique("artist")
+    analyst.run()
+    picture = analyst.view("Own").picture
+    analyst.wait(lambda: abs(picture.pixmap().width() - picture.width()) <= 1)
+    assert picture.pixmap().toImage().pixelColor(0, 0).name() == theme.current().surface
 
 
 def test_the_users_text_stays_text(analyst, tmp_path):

@@ -60,11 +60,27 @@ class Traits(Record):
     missing_values: str = ""
 
 
+class Surface(Record):
+    """The place for a plugin's own figure: its size, pixel ratio and matplotlib settings."""
+
+    width: int = 640
+    height: int = 480
+    ratio: float = 1.0
+    style: dict[str, Any] = field(default_factory=dict)
+
+
 class Request(Record):
     """What a view is wanted for: the selected tree ``node``, and the values of its controls."""
 
     node: int = 0
     options: dict[str, int] = field(default_factory=dict)
+    surface: Surface = field(default_factory=Surface)
+
+    def figure(self, draw: Callable[[Any], object]) -> View:
+        """For what no view can show: ``draw`` gets a themed matplotlib Figure of the tab's size."""
+        from workbench.api.figures import drawn_on
+
+        return drawn_on(self.surface, draw)
 
     def option(self, name: str, default: int) -> int:
         return self.options.get(name, default)

@@ -66,6 +66,13 @@ class TextView(View):
     text: str
 
 
+class ImageView(View):
+    """RGBA ``pixels[row, column]``, of which ``ratio`` make one point on screen."""
+
+    pixels: Array
+    ratio: float = 1.0
+
+
 class TreeView(View):
     """``notes`` can add a short line of text to each node's card.
 

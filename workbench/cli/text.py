@@ -58,10 +58,10 @@ def view(shown: View) -> str:
         case StackView():
             return paragraphs(*map(view, shown.views))
         case TreeView():
-            lines, total = _tree_lines(shown.tree), len(shown.tree) - 1
+            lines, total = _tree_lines(shown.tree, shown.conclusions), len(shown.tree) - 1
         case RulesView(rules=rules):
             total = len(rules)
-            lines = [rules.describe(rule) for rule in range(min(total, MOST_LINES))]
+            lines = [shown.describe(rule) for rule in range(min(total, MOST_LINES))]
         case TableView(columns=columns) if columns:
             total = len(columns[0].values)
             rows = [[c.text(row) for c in columns] for row in range(min(total, MOST_LINES))]
@@ -71,14 +71,15 @@ def view(shown: View) -> str:
     return "\n".join(lines + [f"… and {total - MOST_LINES:,} more"] * (total > MOST_LINES))
 
 
-def _tree_lines(tree: Tree) -> list[str]:
+def _tree_lines(tree: Tree, conclusions: list[str] | None) -> list[str]:
     """Leaves read ``class (rows/errors)``."""
 
     def leaf(node: int) -> str:
         counts = format_count(tree.weight[node])
         if tree.target.is_nominal and tree.error[node] >= 0.005:
             counts += f"/{format_count(tree.error[node])}"
-        return f"{tree.outcome_label(node)} ({counts})"
+        outcome = (conclusions and conclusions[node]) or tree.outcome_label(node)
+        return f"{outcome} ({counts})"
 
     lines: list[str] = []
     waiting = [(child, 0) for child in reversed(tree.children(0))]

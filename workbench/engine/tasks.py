@@ -190,6 +190,11 @@ def select(
     return _reopened(host, model).select(tab, request, item)
 
 
+def forget(host: Host, model_file: str) -> None:
+    _last_shown.pop(model_file, None)
+    Path(model_file).unlink(missing_ok=True)
+
+
 def add_clusters(host: Host, data: SharedData, model: ModelRef, as_target: bool) -> SharedData:
     """The data with a column of each row's cluster."""
     shown = _reopened(host, model)

@@ -1,17 +1,19 @@
 """A run's views, each rendered when its tab is first shown."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from workbench.api.technique import Request
+from workbench.api.technique import Request, Surface
 from workbench.api.views import Region, View
 from workbench.engine import tasks
 from workbench.engine.tasks import RunResult
 from workbench.gui.state.jobs import Jobs, Ticket
 from workbench.gui.views import widget_for
 from workbench.gui.views.base import ViewWidget
+from workbench.gui.views.image import ImageWidget
 from workbench.gui.views.tree.widget import TreeWidget
 from workbench.gui.widgets.basics import clear, column, placeholder, unlinked
 from workbench.gui.widgets.controls import ControlBar
@@ -118,7 +120,13 @@ class ModelTabs(QTabWidget):
         widget.failed.connect(self.failed)
         if isinstance(widget, TreeWidget):
             widget.node_selected.connect(self._follow)
+        if isinstance(widget, ImageWidget):
+            widget.surface_changed.connect(partial(self._set_surface, tab))
         page.put(widget)
+
+    def _set_surface(self, tab: int, surface: Surface) -> None:
+        self.pages[tab].wanted = replace(self.pages[tab].wanted, surface=surface)
+        self._catch_up(tab)
 
     def _select(self, tab: int, item: int | Region, description: str) -> None:
         self.forget_selection()

@@ -165,6 +165,7 @@ class Session(QObject):
     def remove_shown(self) -> None:
         if self.shown is not None:
             self.runs.remove(self.shown)
+            self.jobs.submit(self.jobs.viewer, tasks.forget, self.shown.model_file)
             self.runs_changed.emit()
             self.show(self.runs[-1] if self.runs else None)
 

@@ -1,18 +1,12 @@
 """One widget for each kind of view."""
 
-import importlib
-import threading
-
 from workbench.api.charts import ChartView
-from workbench.api.views import RulesView, StackView, TableView, TextView, TreeView, View
+from workbench.api.views import ImageView, RulesView, StackView, TableView, TextView, TreeView, View
 from workbench.gui.views.base import ViewWidget
+from workbench.gui.views.chart.widget import ChartWidget
+from workbench.gui.views.image import ImageWidget
 from workbench.gui.views.simple import RulesWidget, StackWidget, TableWidget, TextWidget
 from workbench.gui.views.tree.widget import TreeWidget
-
-
-def preload_charts() -> None:
-    """Import the slow part of matplotlib in the background, before the first chart needs it."""
-    threading.Thread(target=importlib.import_module, args=["matplotlib.figure"]).start()
 
 
 def widget_for(view: View) -> ViewWidget:
@@ -28,7 +22,7 @@ def widget_for(view: View) -> ViewWidget:
         case TextView():
             return TextWidget(view)
         case ChartView():
-            from workbench.gui.views.chart.widget import ChartWidget  # matplotlib is slow to import
-
             return ChartWidget(view)
+        case ImageView():
+            return ImageWidget(view)
     return TextWidget(TextView(f"A {type(view).__name__} cannot be shown."))

@@ -2,7 +2,7 @@
 
 import io
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.api.charts import ChartView
 from workbench.data.arrays import Floats
+from workbench.gui import theme
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,6 +52,17 @@ def _render(view: ChartView, width: int, height: int, ratio: float) -> Picture:
     image = QImage(content, size[0], size[1], QImage.Format.Format_RGBA8888).copy()
     image.setDevicePixelRatio(ratio)
     return Picture(view, figure, targets, image)
+
+
+def chart_style() -> dict[str, Any]:
+    """The current theme as matplotlib settings, for a plugin that draws its own figure."""
+
+    def look_up() -> dict[str, Any]:
+        from workbench.gui.views.chart.drawing import style_of
+
+        return style_of(theme.current())
+
+    return _painter.submit(look_up).result()
 
 
 def preload_charts() -> None:

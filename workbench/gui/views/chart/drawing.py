@@ -30,7 +30,7 @@ _DAYS_IN_CALENDAR = -719_162, 2_932_896  # the years 1 to 9999; an axis can reac
 
 def draw_chart(figure: Figure, view: ChartView) -> Targets | None:
     # Ticks are made while drawing, so the style has to outlast this call.
-    matplotlib.rcParams.update(_style(theme.current()))
+    matplotlib.rcParams.update(style_of(theme.current()))
     figure.clear()
     figure.set_facecolor(theme.current().surface)
     axes, targets = figure.add_subplot(), None
@@ -60,12 +60,13 @@ def draw_chart(figure: Figure, view: ChartView) -> Targets | None:
     return targets
 
 
-def _style(colours: theme.Theme) -> dict[Any, Any]:
+def style_of(colours: theme.Theme) -> dict[Any, Any]:
     return {
         "font.family": chart_families(),
         "font.size": 8.5,
         "text.parse_math": False,
         "text.color": colours.text,
+        "figure.facecolor": colours.surface,
         "axes.facecolor": colours.surface,
         "axes.edgecolor": colours.border,
         "axes.labelcolor": colours.muted,
