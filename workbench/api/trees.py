@@ -1,9 +1,11 @@
 """Growing, searching and applying decision trees."""
 
 from workbench.learning.trees.candidates import NO_SPLIT, Candidates, SplitRule, with_surrogates
+from workbench.learning.trees.grouping import GroupedCandidates
 from workbench.learning.trees.growing import batches, grow, grow_together, level_at
 from workbench.learning.trees.level import Level, Splits
 from workbench.learning.trees.routing import branch_of, branches_of, nodes_reached, predict, rows_at
+from workbench.learning.trees.scanning import Entries
 from workbench.learning.trees.sorting import SortedColumns
 from workbench.learning.trees.structure import NO_BRANCH, TestArrays, Tests, Tree
 
@@ -11,6 +13,8 @@ __all__ = [
     "NO_BRANCH",
     "NO_SPLIT",
     "Candidates",
+    "GroupedCandidates",
+    "Entries",
     "Level",
     "SortedColumns",
     "SplitRule",
