@@ -1,0 +1,74 @@
+"""The inputs as numbered bins, which is how the search sees them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench import api
+from workbench.api.kernels import starts_of
+from workbench.api.rules import Condition
+
+
+class Bins(NamedTuple):
+    """Column ``j`` owns the bins from ``starts[j]`` to before ``starts[j + 1]``; the last of them
+    is for missing values. ``of_row[row, j]`` is a cell's bin."""
+
+    of_row: api.Array
+    starts: api.Ints
+    is_nominal: api.Bools
+
+
+class Grid:
+    """A bin is a nominal value, or a run of the sorted numbers."""
+
+    def __init__(self, data: api.Examples, thresholds: int) -> None:
+        self._ranges = [
+            None if column.is_nominal else _ranges(cells, thresholds)
+            for column, cells in zip(data.inputs, data.by_column, strict=True)
+        ]
+        sizes = [
+            len(column.values if ranges is None else ranges[0])
+            for column, ranges in zip(data.inputs, self._ranges, strict=True)
+        ]
+        starts = starts_of(np.array(sizes, np.int64) + 1)
+        of_row = np.empty((len(data), len(sizes)), np.uint32)
+        for column, (cells, ranges) in enumerate(zip(data.by_column, self._ranges, strict=True)):
+            own = cells if ranges is None else np.searchsorted(ranges[1], cells)
+            of_row[:, column] = starts[column] + np.where(np.isnan(cells), sizes[column], own)
+        self.bins = Bins(of_row, starts, np.array([c.is_nominal for c in data.inputs], bool))
+
+    def condition(self, column: int, at: int, beyond: int, negated: int, missing: int) -> Condition:
+        """A test of the search as a condition. See ``search`` for the arguments."""
+        start, stop = self.bins.starts[column : column + 2].tolist()
+        ranges, or_missing = self._ranges[column], bool(missing)
+        if ranges is None:
+            codes = () if at == stop - 1 else (at - start,)
+            return Condition(column, codes=codes, negated=bool(negated), or_missing=or_missing)
+        threshold = _between(float(ranges[1][at - start]), float(ranges[0][beyond - start]))
+        if negated:
+            return Condition(column, low=threshold, or_missing=or_missing)
+        return Condition(column, high=threshold, or_missing=or_missing)
+
+
+def _ranges(cells: api.Floats, thresholds: int) -> tuple[api.Floats, api.Floats]:
+    """The lowest and the highest number of each bin."""
+    known = np.sort(cells[~np.isnan(cells)])
+    if not len(known):
+        return known, known
+    ends = np.flatnonzero(np.append(known[1:] != known[:-1], True))
+    if len(ends) > thresholds + 1:
+        steps = np.arange(1, thresholds + 2) * len(known) // (thresholds + 1) - 1
+        reached = np.searchsorted(ends, steps)
+        # A value that fills several steps gets a bin to itself.
+        before = reached[1:][np.diff(reached) == 0] - 1
+        ends = ends[np.union1d(reached, before[before >= 0])]
+    return known[np.append(0, ends[:-1] + 1)], known[ends]
+
+
+def _between(low: float, high: float) -> float:
+    """A short number near the middle, which is at least ``low`` and below ``high``."""
+    middle, leeway = low / 2 + high / 2, high / 8 - low / 8
+    if leeway > 0:
+        middle = round(middle, -math.floor(math.log10(2 * leeway)))
+    return middle if low <= middle < high else low
