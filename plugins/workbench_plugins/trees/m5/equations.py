@@ -55,6 +55,18 @@ class Equations(api.Record):
             sums += self.coefficients[which, term] * self.terms.values(term, coded, rows)
         return sums
 
+    def plus(self, other: "Equations") -> tuple["Equations", api.Ints]:
+        """Each equation with the other's first added, and where the terms of both have gone."""
+        columns = np.append(self.terms.columns, other.terms.columns)
+        cuts = np.append(self.terms.cuts, other.terms.cuts)
+        keys = np.column_stack([columns, np.nan_to_num(cuts, nan=-1)])
+        _, firsts, places = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        places, n_own = places.ravel(), len(self.terms)
+        sums = np.zeros((len(self.coefficients), len(firsts) + 1))
+        sums[:, np.append(places[:n_own], -1)] = self.coefficients
+        sums[:, np.append(places[n_own:], -1)] += other.coefficients[0]
+        return Equations(Terms(columns[firsts], cuts[firsts]), sums), places
+
     def rounded(self, coded: api.Examples, errors: api.Floats) -> "Equations":
         """Without the digits, and so the terms, that are lost in each equation's typical error."""
         rounded = self.coefficients.copy()

@@ -25,14 +25,17 @@ OWN, SUBTREE = 0, 1
 
 @dataclass(frozen=True)
 class ModelTree:
-    """A tree on coded rows with each node's own equation, its squared error, and the terms that it
-    could have used. ``estimates`` holds the node's OWN estimated error and its SUBTREE's."""
+    """A tree on coded rows with each node's own equation and its squared error.
+
+    ``estimates`` holds each node's OWN estimated error and its SUBTREE's. ``candidates`` are the
+    terms that the root's equation could use.
+    """
 
     tree: api.Tree
     equations: Equations
     squares: api.Floats
     estimates: api.Floats
-    candidates: list[api.Ints]
+    candidates: api.Ints
 
     def pruned(self, make_leaf: api.Bools) -> "ModelTree":
         kept = self.tree.surviving(make_leaf)
@@ -41,7 +44,7 @@ class ModelTree:
             replace(self.equations, coefficients=self.equations.coefficients[kept]),
             self.squares[kept],
             self.estimates[kept],
-            [self.candidates[node] for node in kept],
+            self.candidates,
         )
 
     def typical_errors(self, totals: api.Floats) -> api.Floats:
@@ -73,8 +76,7 @@ def grow(
     make_leaf = make_leaf if prune else tree.is_leaf
     kept = tree.surviving(make_leaf)
     equations = Equations(terms, fits.coefficients(problems, kept, len(terms)))
-    starts = problems.term_starts
-    candidates = [problems.terms[starts[node] : starts[node + 1]] for node in kept.tolist()]
+    candidates = problems.terms[: problems.term_starts[1]].copy()
     return ModelTree(
         tree.pruned(make_leaf), equations, fits.squares[kept], estimates[kept], candidates
     )
