@@ -16,7 +16,7 @@ from workbench.learning.trees import partition
 from workbench.learning.trees.criteria import xlogx_table
 from workbench.learning.trees.routing import assign_branches
 from workbench.learning.trees.scanning import Entries
-from workbench.learning.trees.sorting import SortedColumns
+from workbench.learning.trees.sorting import ENTRY_MASK, SortedColumns
 from workbench.learning.trees.structure import Tests, Undecided
 
 _CELLS_WORTH_THREADS = 40_000
@@ -115,6 +115,12 @@ class Level:
         entries = self.entries
         entries = entries._replace(starts=entries.starts[keep], stops=entries.stops[keep])
         return replace(self, entries=entries, totals=self.totals[keep])
+
+    def varies(self) -> Bools:
+        """Whether each column (a row here) has more than one value at each node."""
+        keys, entries = self.columns.keys, self.entries
+        ends = keys.take(entries.starts, axis=1) ^ keys.take(entries.stops - 1, axis=1)
+        return np.asarray(ends > ENTRY_MASK)
 
     def for_columns(self, columns: Ints, work: Callable[[Ints], None]) -> None:
         """Call ``work`` on shares of the columns, on several threads if the level is large."""

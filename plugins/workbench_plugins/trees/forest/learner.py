@@ -1,0 +1,120 @@
+"""Growing a random forest, and measuring it on the rows that each tree left out."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from workbench import api
+from workbench.api import trees
+from workbench_plugins.trees.forest import ForestModel, ForestParams, voting
+from workbench_plugins.trees.forest.choosing import choose
+from workbench_plugins.trees.forest.gaps import Filled
+from workbench_plugins.trees.forest.grove import Grove
+
+_SHARE_FOR_GROWING = 0.92
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """``left_out`` has a row of bits for each tree; ``rises`` a row for each that left any out."""
+
+    grove: Grove
+    left_out: api.Array
+    rises: list[api.Floats]
+    gains: api.Floats
+
+
+def fit(data: api.Examples, params: ForestParams, context: api.Context) -> ForestModel:
+    assert data.target is not None
+    filled, n_inputs = Filled.of(data), _inputs_per_split(data, params)
+    columns = trees.SortedColumns.of(filled.data, context.threads)
+    min_leaf = params.min_leaf or (1 if data.n_classes else 2)
+    criterion = params.criterion if data.n_classes else "squared-error"
+    rule = trees.SplitRule(criterion, min_leaf, subsets=True)
+    batches = trees.batches(filled.data, params.trees)
+    # Each batch has its own generator, so the order in which threads take them does not matter.
+    generators, done = context.rng.spawn(len(batches)), count(1)
+
+    def grow_batch(index: int) -> _Batch:
+        rng = generators[index]
+        draws = _draws(data.weights, len(batches[index]), params.sample_share, rng)
+        grown = trees.grow_together(
+            filled.data,
+            columns,
+            draws,
+            partial(choose, filled=filled, rule=rule, count=n_inputs, rng=rng),
+            undecided="largest",
+            min_split=2 * min_leaf,
+            max_depth=params.max_depth,
+        )
+        batch = _measured(grown, draws, filled, data, rng)
+        context.progress(_SHARE_FOR_GROWING * next(done) / len(batches), "Growing trees")
+        return batch
+
+    parts = api.map_threads(grow_batch, range(len(batches)), context.threads)
+    grove = Grove.joined([part.grove for part in parts])
+    left_out = np.concatenate([part.left_out for part in parts])
+    weight, loss = voting.out_of_bag(grove, data, left_out, context.part(_SHARE_FOR_GROWING, 1))
+    errors = np.divide(loss, weight, out=np.full(len(loss), np.nan), where=weight > 0)
+    rises = np.array([own for part in parts for own in part.rises] or [np.zeros(len(data.inputs))])
+    gains = np.sum([part.gains for part in parts], axis=0)
+    return ForestModel(
+        data.inputs,
+        data.target,
+        grove,
+        n_inputs,
+        oob_errors=errors if data.n_classes else np.sqrt(errors),
+        importance=rises.mean(axis=0),
+        importance_error=rises.std(axis=0) / math.sqrt(max(len(rises) - 1, 1)),
+        impurity_share=gains / (gains.sum() or 1),
+    )
+
+
+def _inputs_per_split(data: api.Examples, params: ForestParams) -> int:
+    n_inputs = len(data.inputs)
+    usual = math.isqrt(n_inputs) if data.n_classes else math.ceil(n_inputs / 3)
+    return min(params.inputs_per_split or max(usual, 2), n_inputs)
+
+
+def _draws(
+    weights: api.Floats, n_trees: int, share: float, rng: np.random.Generator
+) -> list[api.Floats]:
+    """How often each tree's sample holds each row. A row is drawn in proportion to its weight."""
+    size = max(1, round(share * len(weights)))
+    chances = None if np.all(weights == weights[0]) else weights / weights.sum()
+    samples = rng.choice(len(weights), (n_trees, size), p=chances)
+    return [np.bincount(rows, minlength=len(weights)).astype(np.float64) for rows in samples]
+
+
+def _measured(
+    grown: list[api.Tree],
+    draws: list[api.Floats],
+    filled: Filled,
+    data: api.Examples,
+    rng: np.random.Generator,
+) -> _Batch:
+    tests = filled.restored(trees.Tests.joined([tree.tests for tree in grown]))
+    totals = np.concatenate([tree.totals for tree in grown])
+    grove = Grove.of(grown, tests, totals)
+    left_out = (np.array(draws) == 0) & (data.weights > 0)
+    rises = [
+        voting.shuffling_losses(grove, tree, data, np.flatnonzero(unseen), rng)
+        for tree, unseen in enumerate(left_out)
+        if unseen.any()
+    ]
+    gains = np.bincount(tests.column, _gains(grove, totals, data), len(data.inputs))
+    return _Batch(grove, np.packbits(left_out, axis=1), rises, gains)
+
+
+def _gains(grove: Grove, totals: api.Floats, data: api.Examples) -> api.Floats:
+    """The fall in Gini impurity or squared error that each test brings, summed over its rows."""
+    if data.n_classes:
+        weight = np.einsum("ij->i", totals)
+        impurity = weight - np.einsum("ij,ij->i", totals, totals) / weight
+    else:
+        impurity = totals[:, api.rules.SQUARES]
+    children = np.delete(impurity, grove.roots[:-1])
+    return np.asarray(np.maximum(impurity[grove.links >= 0] - children[::2] - children[1::2], 0))
