@@ -1,0 +1,210 @@
+"""Kernels of the depth-first search. Items are ranks here, from the rarest up.
+
+A rule's conditions ascend, and bitsets span only the baskets that hold its first. So they are
+short on sparse data too.
+
+The bound is taken for each direction apart. A rule's *hits* are its baskets with the concluded
+item, or without it where the claim is that it gets less likely. No extension can do better than
+keep all the hits and nothing else, which is worth hits × log(1 / usual share of hits).
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.api import Array, Bools, Floats, Ints
+from workbench.api.kernels import inline_kernel, kernel, lean_kernel, ones_in
+from workbench_plugins.association.itrule.model import ENTERED, EXAMINED, PRUNED
+
+MARGIN = 1 + 1e-10  # a smaller gain is rounding error
+_STEPS_PER_RULE = 8
+
+
+class Problem(NamedTuple):
+    """The baskets, each item's attribute, and the claims that a rule may make.
+
+    Claim ``c`` is that ``items[c]`` gets more likely, or less unless ``rises[c]``. ``hit_bits[c]``
+    and ``miss_bits[c]`` are the surprise of one hit and of one miss, over the number of baskets.
+    """
+
+    starts: Ints
+    members: Ints
+    attributes: Ints
+    items: Ints
+    rises: Bools
+    hit_bits: Floats
+    miss_bits: Floats
+    distinct: bool
+
+
+@inline_kernel
+def j_measure(problem: Problem, claim: int, hits: int, covered: int) -> float:
+    """In bits; 0 where the baskets do not bear the claim out."""
+    n_baskets, misses = len(problem.starts) - 1, covered - hits
+    own_bits = -math.log2(hits / covered) / n_baskets
+    if own_bits * MARGIN >= problem.hit_bits[claim]:
+        return 0.0
+    j = hits * (problem.hit_bits[claim] - own_bits)
+    if misses:
+        j += misses * (problem.miss_bits[claim] + math.log2(misses / covered) / n_baskets)
+    return float(j)
+
+
+@kernel
+def search_from(
+    problem: Problem,
+    first: int,
+    baskets: Ints,
+    length: int,
+    heap: Floats,
+    tally: Ints,
+    allowed: int,
+) -> tuple[Floats, int]:
+    """The rules of ``length`` conditions that begin with ``first``, which lies in ``baskets``.
+
+    ``heap`` holds the best J values so far, least first. Returns J, the claim and the conditions
+    of each rule that entered it, end to end, and the steps taken; it stops past ``allowed``.
+    """
+    n_items, n_claims = len(problem.attributes), len(problem.items)
+    found = [0.0 for _ in range(0)]
+    together = np.zeros(n_items, np.int64)
+    steps = n_items + n_claims
+    for basket in baskets:
+        steps += problem.starts[basket + 1] - problem.starts[basket]
+        for place in range(problem.starts[basket], problem.starts[basket + 1]):
+            together[problem.members[place]] += 1
+    # For each depth: the claims still alive, their hits, and their best J with fewer conditions.
+    alive, hits = np.empty((length + 1, n_claims), np.int64), np.empty((length + 1, n_claims))
+    records, n_alive = np.zeros((length + 1, n_claims)), np.zeros(length + 1, np.int64)
+    for claim in range(n_claims):
+        alive[0, claim], hits[0, claim] = claim, len(problem.starts)
+    n_alive[0] = n_claims
+    path, sizes = np.zeros(length, np.int64), np.zeros(length, np.int64)
+    path[0] = first
+    slots, bits = together, np.zeros((0, 0), np.uint64)
+    covers = np.zeros((length, (len(baskets) + 63) // 64), np.uint64)
+    depth, covered = 0, len(baskets)
+    while depth >= 0 and steps <= allowed:
+        n_kept, last_item, both = 0, -1, 0
+        attribute, is_last = problem.attributes[path[depth]], depth == length - 1
+        steps += _STEPS_PER_RULE * n_alive[depth]
+        for place in range(n_alive[depth]):
+            claim, record = alive[depth, place], records[depth, place]
+            item, worth = problem.items[claim], problem.hit_bits[claim]
+            bar = max(heap[0], record) * MARGIN
+            if problem.attributes[item] == attribute:
+                continue
+            tally[EXAMINED] += is_last
+            own = 0
+            if min(covered, hits[depth, place]) * worth > bar:
+                if depth == 0:
+                    both = together[item]
+                elif item != last_item:
+                    last_item, both = item, _count_both(covers[depth], bits[slots[item]])
+                    steps += covers.shape[1]
+                own = both if problem.rises[claim] else covered - both
+            if own * worth <= bar:
+                tally[PRUNED] += is_last
+                continue
+            j = j_measure(problem, claim, own, covered)
+            steps += 2 * _STEPS_PER_RULE
+            if not is_last:
+                alive[depth + 1, n_kept], hits[depth + 1, n_kept] = claim, own
+                records[depth + 1, n_kept] = max(record, j) if problem.distinct else 0.0
+                n_kept += 1
+            elif j > bar:
+                tally[ENTERED] += 1
+                _replace_least(heap, j)
+                found.append(j)
+                found.append(float(claim))
+                for condition in path:
+                    found.append(float(condition))
+        if n_kept:
+            n_alive[depth + 1], sizes[depth] = n_kept, covered
+            if depth == 0:
+                slots, bits = _bitsets(problem, first, baskets, together, alive[1, :n_kept], heap)
+                steps += 2 * steps + bits.size
+                for word in range(covers.shape[1]):
+                    covers[0, word] = bits[slots[first], word]
+            depth += 1
+            path[depth] = path[depth - 1]
+        covered = 0
+        while depth > 0 and not covered:
+            path[depth] += 1
+            if path[depth] == n_items:
+                depth -= 1
+            elif slots[path[depth]] and _is_new_attribute(problem.attributes, path, depth):
+                covered = _keep_both(covers[depth - 1], bits[slots[path[depth]]], covers[depth])
+                steps += covers.shape[1] + _STEPS_PER_RULE
+                if problem.distinct and covered == sizes[depth - 1]:
+                    covered = 0  # the condition changes nothing, here or in any extension
+            steps += 1
+        if depth == 0:
+            break
+    flat = np.empty(len(found))
+    for place, value in enumerate(found):
+        flat[place] = value
+    return flat, steps
+
+
+@kernel
+def _bitsets(
+    problem: Problem, first: int, baskets: Ints, together: Ints, claims: Ints, heap: Floats
+) -> tuple[Ints, Array]:
+    """A bitset for each item that can still matter. The others share the empty one, in slot 0."""
+    slots, worth = np.zeros(len(together), np.int64), 0.0
+    for claim in claims:
+        slots[problem.items[claim]] = 1
+        worth = max(worth, problem.hit_bits[claim])
+    n_slots = 1
+    for item, count in enumerate(together):
+        can_extend = item > first and count * worth > heap[0]
+        is_needed = count > 0 and (slots[item] > 0 or item == first or can_extend)
+        slots[item] = n_slots if is_needed else 0
+        n_slots += is_needed
+    bits = np.zeros((n_slots, (len(baskets) + 63) // 64), np.uint64)
+    for position, basket in enumerate(baskets):
+        word, bit = position >> 6, np.uint64(1) << np.uint64(position & 63)
+        for place in range(problem.starts[basket], problem.starts[basket + 1]):
+            bits[slots[problem.members[place]], word] |= bit
+    for word in range(bits.shape[1]):
+        bits[0, word] = 0
+    return slots, bits
+
+
+@inline_kernel
+def _is_new_attribute(attributes: Ints, path: Ints, depth: int) -> bool:
+    is_new = True
+    for earlier in range(depth):
+        is_new &= attributes[path[earlier]] != attributes[path[depth]]
+    return is_new
+
+
+@inline_kernel
+def _count_both(one: Array, other: Array) -> int:
+    count = 0
+    for word in range(len(one)):
+        count += ones_in(one[word] & other[word])
+    return count
+
+
+@inline_kernel
+def _keep_both(one: Array, other: Array, both: Array) -> int:
+    count = 0
+    for word in range(len(one)):
+        both[word] = one[word] & other[word]
+        count += ones_in(both[word])
+    return count
+
+
+@lean_kernel
+def _replace_least(heap: Floats, value: float) -> None:
+    place = 0
+    while 2 * place + 1 < len(heap):
+        left, right = 2 * place + 1, min(2 * place + 2, len(heap) - 1)
+        child = right if heap[right] < heap[left] else left
+        if heap[child] >= value:
+            break
+        heap[place], place = heap[child], child
+    heap[place] = value
