@@ -98,6 +98,11 @@ class Candidates:
         """How many thresholds were valid; 0 for a nominal column."""
         return self._slot(scanning.CUTS)
 
+    @cached_property
+    def charge(self) -> Floats:
+        """The bits that it takes to name each split among those that were tried."""
+        return np.asarray(np.log2(np.maximum(self.cuts, 1)))
+
     def best(self, scores: Floats | None = None, tie: float = 1e-12) -> Ints:
         """Each node's column of highest score (by default, gain), or NO_SPLIT if all are minus
         infinity. The earliest column wins a tie."""

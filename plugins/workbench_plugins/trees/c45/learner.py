@@ -29,12 +29,14 @@ class Choice:
 
     @classmethod
     def of(cls, level: trees.Level, n_rows: int, min_leaf: int, mdl_correction: bool) -> "Choice":
-        data = level.data
-        rule = trees.SplitRule("entropy", min_leaf, 0.1 / data.n_classes, side_cap=25, tie=_TIE)
-        candidates = trees.Candidates.search(level, rule)
-        gain = candidates.gain
+        candidates = trees.Candidates.search(level, split_rule(level.data, min_leaf))
+        return cls.among(candidates, n_rows, mdl_correction)
+
+    @classmethod
+    def among(cls, candidates: trees.Candidates, n_rows: float, mdl_correction: bool) -> "Choice":
+        level, gain = candidates.level, candidates.gain
         if mdl_correction:
-            gain = gain - np.log2(np.maximum(candidates.cuts, 1)) / level.weight[:, None]
+            gain = gain - candidates.charge / level.weight[:, None]
         gain = np.where(level.growth.is_nominal | (gain > _TIE), gain, -np.inf)
 
         # An attribute with nearly a value per row would drag the average up.
@@ -46,6 +48,10 @@ class Choice:
         eligible = (gain >= average[:, None] - _AVERAGE_SLACK) & (ratio > _TIE)
         winners = candidates.best(np.where(eligible, ratio, -np.inf), _TIE)
         return cls(candidates, gain, average, ratio, winners)
+
+
+def split_rule(data: api.Examples, min_leaf: float) -> trees.SplitRule:
+    return trees.SplitRule("entropy", min_leaf, 0.1 / data.n_classes, side_cap=25, tie=_TIE)
 
 
 def fit(data: api.Examples, params: C45Params, context: api.Context) -> C45Model:
@@ -100,25 +106,33 @@ def _observed_below(cells: api.Floats, midpoints: api.Floats, gap: float) -> api
 
 def working(model: C45Model, data: api.Examples, node: int) -> api.View:
     gaps = least_gaps(data)
+    charge = "A numeric split is charged log2(thresholds tried) ÷ rows."
+
+    def judge(level: trees.Level) -> Judgement:
+        choice = Choice.of(level, len(data), model.min_leaf, model.mdl_correction)
+        is_corrected = model.mdl_correction and not level.growth.is_nominal.all()
+        meaning = f"The gain that C4.5 uses. {charge}" if is_corrected else ""
+        return judgement_of(choice, data, gaps, meaning)
+
+    return working_view(model.tree, data, node, judge, gaps)
+
+
+def judgement_of(choice: Choice, data: api.Examples, gaps: api.Floats, meaning: str) -> Judgement:
+    """``meaning`` explains the corrected gain, and is empty where there is no correction."""
 
     def shown_threshold(column: int, midpoint: float) -> float:
         return float(_observed_below(data.by_column[column], np.array([midpoint]), gaps[column])[0])
 
-    def judge(level: trees.Level) -> Judgement:
-        choice = Choice.of(level, len(data), model.min_leaf, model.mdl_correction)
-        corrected = []
-        if model.mdl_correction and not level.growth.is_nominal.all():
-            gain = np.where(choice.gain[0] > -np.inf, choice.gain[0], np.nan)
-            charge = "A numeric split is charged log2(thresholds tried) ÷ rows."
-            corrected = [
-                api.TableColumn("MDL ratio", choice.ratio[0], help="MDL gain ÷ split information."),
-                api.TableColumn("MDL gain", gain, help=f"The gain that C4.5 uses. {charge}"),
-            ]
-        winner = int(choice.winners[0])
-        reason, remarks = _reason(choice, winner, bool(corrected)), _remarks(choice, winner)
-        return Judgement(choice.candidates, winner, reason, remarks, corrected, shown_threshold)
-
-    return working_view(model.tree, data, node, judge, gaps)
+    corrected = []
+    if meaning:
+        gain = np.where(choice.gain[0] > -np.inf, choice.gain[0], np.nan)
+        corrected = [
+            api.TableColumn("MDL ratio", choice.ratio[0], help="MDL gain ÷ split information."),
+            api.TableColumn("MDL gain", gain, help=meaning),
+        ]
+    winner = int(choice.winners[0])
+    reason, remarks = _reason(choice, winner, bool(corrected)), _remarks(choice, winner)
+    return Judgement(choice.candidates, winner, reason, remarks, corrected, shown_threshold)
 
 
 def _reason(choice: Choice, winner: int, corrected: bool) -> str:

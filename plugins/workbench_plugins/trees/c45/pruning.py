@@ -112,9 +112,13 @@ class _Rows(NamedTuple):
 def pruned(tree: api.Tree, data: api.Examples, level: float, raising: bool) -> api.Tree:
     """Prune from the bottom on estimated errors, counting every node's rows afresh."""
     confidence, room = Confidence.of(level), 8 * len(data)
+    # A raised test that lists only some values treats the others as missing.
+    tests, n_values = tree.tests, np.array([len(column.values) for column in data.inputs])
+    is_partial = (tests.other == NO_BRANCH) & (np.diff(tests.code_starts) < n_values[tests.column])
+    has_missing = data.has_missing or bool(is_partial.any())
     while True:
         work, rows = _Work.of(tree), _Rows.of(data, len(tree), room)
-        if _prune(tree.tests.arrays(False), work, rows, confidence, raising, data.has_missing):
+        if _prune(tests.arrays(False), work, rows, confidence, raising, has_missing):
             return replace(tree, totals=work.totals).pruned(work.is_leaf, work.stand_in)
         room *= 4
 
