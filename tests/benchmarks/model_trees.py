@@ -1,4 +1,4 @@
-"""M5 against Weka and Cubist against R: python -m tests.benchmarks.model_trees [m5|cubist] [ROWS]"""
+"""Against Weka and R: python -m tests.benchmarks.model_trees [m5|cubist] [ROWS]"""
 
 import sys
 

@@ -12,6 +12,7 @@ from workbench_plugins.trees.m5.growing import ModelTree
 
 # What a condition must save in squared error, in units of the noise variance.
 PRICE = 4.0
+_ROWS_PER_TERM = 5
 _ROUNDING_ERROR = 1e-15
 
 
@@ -61,7 +62,7 @@ class Simplifier:
 
     def _fitted(self, leaf: int, bounds: list[rules.Condition], rows: api.Ints) -> Rule:
         grown = self._grown
-        terms = grown.candidates
+        terms = self._terms_for(leaf, len(rows))
         zero = np.zeros(1, np.int64)
         problem = Problems(rows, zero, zero + len(rows), np.array([0, len(terms)]), terms)
         own = fit_all(self._sample, problem).coefficients(problem, zero, len(grown.equations.terms))
@@ -69,24 +70,32 @@ class Simplifier:
         limits = widened(self._data.y[rows], self._extrapolation)
         return Rule(leaf, bounds, rows, equation, limits, np.clip(values, *limits))
 
+    def _terms_for(self, leaf: int, n_rows: int) -> api.Ints:
+        """Any that the root could use; but a choice among many would fit a few rows by chance,
+        so then only those that the leaf's equation has."""
+        if n_rows >= _ROWS_PER_TERM * len(self._grown.candidates):
+            return self._grown.candidates
+        return np.flatnonzero(self._grown.equations.coefficients[leaf, :-1])
+
     def _smoothed(self, own: Equations, leaf: int, rows: api.Ints) -> tuple[Equations, api.Floats]:
         """Mix in each ancestor's equation, nearest first, in the share of least expected error.
 
         The rule's own share is (Vp − C) / (Vc + Vp − 2C). Its variance Vc is first raised for
         having been fitted to these very rows, or it would always take the whole.
         """
-        data, ancestors = self._data, self._grown.equations
-        y, weights = data.y[rows], data.weights[rows]
-        values, coefficients = own.values(0, data, rows), own.coefficients
+        ancestors = [0, *self._grown.tree.path(leaf)][-2::-1]
+        line = np.concatenate([own.coefficients, self._grown.equations.coefficients[ancestors]])
+        values, *others = replace(own, coefficients=line).table(self._data, rows)
+        y, weights, coefficients = self._data.y[rows], self._data.weights[rows], own.coefficients
         n, size = min(len(rows), weights.sum()), own.n_terms[0] + 1
         raised = (n + size) / max(n - size, 0.5) - 1
         optimism = raised * np.sum(weights * (y - values) ** 2)
-        for node in reversed([0, *self._grown.tree.path(leaf)][:-1]):
-            step = ancestors.values(node, data, rows) - values
+        for ancestor, its_values in zip(line[1:], others, strict=True):
+            step = its_values - values
             apart = np.sum(weights * step**2) + optimism
             theirs = (np.sum(weights * step * (y - values)) + optimism) / apart if apart else 0
             if 0 < theirs < 1:
-                coefficients = coefficients + theirs * (ancestors.coefficients[node] - coefficients)
+                coefficients = coefficients + theirs * (ancestor - coefficients)
                 values, optimism = values + theirs * step, optimism * (1 - theirs) ** 2
         return replace(own, coefficients=coefficients), values
 

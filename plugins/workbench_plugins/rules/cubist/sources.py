@@ -8,7 +8,7 @@ import numpy as np
 from workbench import api
 from workbench_plugins.trees.m5.coding import Coding
 from workbench_plugins.trees.m5.fitting import estimated_error
-from workbench_plugins.trees.m5.growing import PRUNING_CHARGE, ModelTree, grow
+from workbench_plugins.trees.m5.growing import ModelTree, grow, pruning_charge
 
 
 def source_tree(
@@ -22,17 +22,18 @@ def source_tree(
     plain = _within(grow(coded, coding, min_rows, True, context.part(0, 0.5)), most_leaves)
     residuals = replace(coded, y=coded.y - plain.equations.values(0, coded))
     second = _within(grow(residuals, coding, min_rows, True, context.part(0.5, 1)), most_leaves)
-    if _estimate(plain, 0) <= _estimate(second, plain.equations.n_terms[0]):
+    charge = pruning_charge(coded)
+    if _estimate(plain, 0, charge) <= _estimate(second, plain.equations.n_terms[0], charge):
         return plain
     equations, places = second.equations.plus(plain.equations)
     both = np.append(second.candidates, len(second.equations.terms) + plain.candidates)
     return replace(second, equations=equations, candidates=np.unique(places[both]))
 
 
-def _estimate(grown: ModelTree, shared_terms: int) -> float:
+def _estimate(grown: ModelTree, shared_terms: int, charge: float) -> float:
     leaves = grown.tree.is_leaf
     size = float(len(leaves) + grown.equations.n_terms[leaves].sum() + shared_terms)
-    return estimated_error(grown.squares[leaves].sum(), grown.tree.weight[0], size, PRUNING_CHARGE)
+    return estimated_error(grown.squares[leaves].sum(), grown.tree.weight[0], size, charge)
 
 
 def _within(grown: ModelTree, most_leaves: int) -> ModelTree:

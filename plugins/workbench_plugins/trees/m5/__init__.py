@@ -11,10 +11,11 @@ class M5Params(api.Params):
     prune: bool = api.param(
         True, "Replace each subtree that one equation is estimated to match.", title="Pruning"
     )
-    smoothing: float = api.param(
-        15.0,
+    smoothing: float | None = api.param(
+        None,
         "A parent's equation counts as this many rows when it is blended into its child's. "
-        "0 turns smoothing off.",
+        "The paper uses 15, and 0 turns smoothing off.",
+        none="Automatic",
         low=0,
     )
     extrapolation: float | None = api.param(

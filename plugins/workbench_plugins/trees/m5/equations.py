@@ -55,6 +55,16 @@ class Equations(api.Record):
             sums += self.coefficients[which, term] * self.terms.values(term, coded, rows)
         return sums
 
+    def table(self, coded: api.Examples, rows: api.Ints) -> api.Floats:
+        """Every equation's values for the rows, reading each term only once."""
+        used = np.flatnonzero(self.coefficients[:, :-1].any(axis=0))
+        cells = np.empty((len(used), len(rows)))
+        for place, term in enumerate(used.tolist()):
+            cells[place] = self.terms.values(term, coded, rows)
+        # Not "@", whose rounding depends on the number of threads.
+        sums = np.einsum("et,tr->er", self.coefficients[:, used], cells)
+        return np.asarray(sums + self.coefficients[:, -1:])
+
     def plus(self, other: "Equations") -> tuple["Equations", api.Ints]:
         """Each equation with the other's first added, and where the terms of both have gone."""
         columns = np.append(self.terms.columns, other.terms.columns)

@@ -17,6 +17,11 @@ _BLOCK = 4
 _ROWS_IN_JOB = 100_000
 
 
+def term_charge(data: api.Examples) -> float:
+    """The paper's 1 per parameter; more past 20 columns, where some would pass by chance."""
+    return max(1.0, float(np.log(len(data.inputs))) - 2)
+
+
 class Sample(NamedTuple):
     """Coded rows and their terms, in the form that the kernel takes."""
 
@@ -25,11 +30,13 @@ class Sample(NamedTuple):
     weights: api.Floats
     columns: api.Ints
     cuts: api.Floats
+    charge: float
 
     @classmethod
     def of(cls, coded: api.Examples, terms: Terms, order: api.Ints) -> "Sample":
         points = np.ascontiguousarray(coded.X).take(order, axis=0)
-        return cls(points, coded.y[order], coded.weights[order], terms.columns, terms.cuts)
+        rows = points, coded.y[order], coded.weights[order]
+        return cls(*rows, terms.columns, terms.cuts, term_charge(coded))
 
 
 class Problems(NamedTuple):
@@ -100,7 +107,7 @@ def _fit_each(
         target, means = len(terms), block[_BLOCK]
         weight = _sum_moments(sample, rows, terms, moments, block)
         total = moments[target, target]
-        size = _select(moments, target, min(weight, len(rows)), block[0], is_in)
+        size = _select(moments, target, min(weight, len(rows)), sample.charge, block[0], is_in)
         constant = means[target]
         for slot in range(target):
             if is_in[slot]:
@@ -158,7 +165,12 @@ def _sum_moments(
 
 @lean_kernel
 def _select(
-    moments: api.Floats, target: int, n: float, variances: api.Floats, is_in: api.Bools
+    moments: api.Floats,
+    target: int,
+    n: float,
+    charge: float,
+    variances: api.Floats,
+    is_in: api.Bools,
 ) -> int:
     """Take in the terms, best first, while the rows outnumber the parameters; then drop them,
     weakest first, while the estimated error does not rise. Return the number of parameters."""
@@ -183,8 +195,8 @@ def _select(
             if is_in[slot] and loss < least:
                 best, least = slot, loss
         squares = max(moments[target, target], floor)
-        without = estimated_error(max(moments[target, target] + least, floor), n, size - 1, 1.0)
-        if best < 0 or without > estimated_error(squares, n, size, 1.0):
+        without = estimated_error(max(moments[target, target] + least, floor), n, size - 1, charge)
+        if best < 0 or without > estimated_error(squares, n, size, charge):
             break
         _sweep(moments, target, best, is_in)
         size -= 1

@@ -15,11 +15,10 @@ from workbench_plugins.trees.m5.fitting import (
     Sample,
     estimated_error,
     fit_all,
+    term_charge,
 )
 
 LEAST_SPREAD = 0.05
-# The paper charges 1 per parameter, which overlooks that the splits were searched for.
-PRUNING_CHARGE = 2.0
 OWN, SUBTREE = 0, 1
 
 
@@ -59,6 +58,11 @@ def evenly_weighted(data: api.Examples) -> api.Examples:
     return replace(data, weights=data.weights / data.weights.mean())
 
 
+def pruning_charge(data: api.Examples) -> float:
+    """More than a term's, because the splits were searched for too."""
+    return term_charge(data) + 1
+
+
 def split_rule(min_leaf: int) -> trees.SplitRule:
     return trees.SplitRule("squared-error", min_leaf)
 
@@ -72,7 +76,15 @@ def grow(
     fits = fit_all(Sample.of(coded, terms, order), problems, context.part(0.7, 1))
     estimates, make_leaf = np.full((len(tree), 2), np.nan), tree.is_leaf.copy()
     below = fits.squares.copy(), fits.sizes.copy()
-    _judge(tree.child_starts, tree.weight.copy(), fits, *below, estimates, make_leaf)
+    _judge(
+        tree.child_starts,
+        tree.weight.copy(),
+        pruning_charge(coded),
+        fits,
+        *below,
+        estimates,
+        make_leaf,
+    )
     make_leaf = make_leaf if prune else tree.is_leaf
     kept = tree.surviving(make_leaf)
     equations = Equations(terms, fits.coefficients(problems, kept, len(terms)))
@@ -167,6 +179,7 @@ def _list_terms(
 def _judge(
     child_starts: api.Ints,
     weight: api.Floats,
+    charge: float,
     fits: Fits,
     squares: api.Floats,
     sizes: api.Floats,
@@ -176,13 +189,13 @@ def _judge(
     """From the bottom, make a leaf of each node whose equation is no worse than its subtree.
     ``squares`` and ``sizes`` become those of the subtrees that are left."""
     for node in range(len(weight) - 1, -1, -1):
-        own = estimated_error(fits.squares[node], weight[node], fits.sizes[node], PRUNING_CHARGE)
+        own = estimated_error(fits.squares[node], weight[node], fits.sizes[node], charge)
         estimates[node, OWN] = own
         if make_leaf[node]:
             continue
         left = child_starts[node]
         below, size = squares[left] + squares[left + 1], sizes[left] + sizes[left + 1] + 1
-        estimates[node, SUBTREE] = estimated_error(below, weight[node], size, PRUNING_CHARGE)
+        estimates[node, SUBTREE] = estimated_error(below, weight[node], size, charge)
         make_leaf[node] = own <= estimates[node, SUBTREE]
         if not make_leaf[node]:
             squares[node], sizes[node] = below, size

@@ -9,7 +9,10 @@ from workbench.api import rules, trees
 from workbench_plugins.trees.m5 import M5Params
 from workbench_plugins.trees.m5.coding import Coding
 from workbench_plugins.trees.m5.equations import Equations, widened
-from workbench_plugins.trees.m5.growing import evenly_weighted, grow
+from workbench_plugins.trees.m5.fitting import estimated_error
+from workbench_plugins.trees.m5.growing import ModelTree, evenly_weighted, grow, pruning_charge
+
+_SMOOTHINGS = (15.0, 8.0, 4.0, 2.0, 1.0)
 
 
 class M5Model(api.TreeModel):
@@ -36,25 +39,45 @@ def fit(data: api.Examples, params: M5Params, context: api.Context) -> M5Model:
     tree, errors = grown.tree, grown.typical_errors(grown.tree.totals)
     totals = tree.totals.copy()
     totals[:, [rules.WEIGHT, rules.SQUARES]] *= data.weights.mean()
+    smoothing = _best_smoothing(grown, coded) if params.smoothing is None else params.smoothing
+    blended = _smoothed(tree, grown.equations.coefficients, smoothing)
     return M5Model(
         replace(tree, inputs=data.inputs, tests=coding.tests(tree.tests), totals=totals),
         coding,
-        smoothed(tree, grown.equations, params.smoothing).rounded(coded, errors),
+        replace(grown.equations, coefficients=blended).rounded(coded, errors),
         grown.equations.rounded(coded, errors),
         grown.estimates,
         None if params.extrapolation is None else widened(data.y, params.extrapolation),
         params.min_leaf,
-        params.smoothing,
+        smoothing,
     )
 
 
-def smoothed(tree: api.Tree, own: Equations, smoothing: float) -> Equations:
-    """Each node's equation with p' = (n p + k q) / (n + k) applied all the way to the root."""
+def _best_smoothing(grown: ModelTree, coded: api.Examples) -> float:
+    """The constant of least estimated error: training error, raised for the blend's parameters.
+
+    The paper's 15 suits noisy data, but blurs leaves that fit their rows closely.
+    """
+    tree, own = grown.tree, grown.equations
+    leaves = trees.nodes_reached(tree, coded)
+    sizes_per_row = ((own.n_terms + 2) / tree.weight)[:, None]
+
+    def estimate(smoothing: float) -> float:
+        blended = replace(own, coefficients=_smoothed(tree, own.coefficients, smoothing))
+        squares = np.sum(coded.weights * (coded.y - blended.values(leaves, coded)) ** 2)
+        size = np.sum(coded.weights * _smoothed(tree, sizes_per_row, smoothing)[leaves, 0])
+        return estimated_error(squares, tree.weight[0], size, 2 * pruning_charge(coded))
+
+    return min(_SMOOTHINGS, key=estimate)
+
+
+def _smoothed(tree: api.Tree, own: api.Floats, smoothing: float) -> api.Floats:
+    """Each node's row of figures, with p' = (n p + k q) / (n + k) applied all the way to the root."""
     passed = tree.weight / (tree.weight + smoothing)
-    share, inherited = np.ones(len(tree)), np.zeros_like(own.coefficients)
+    share, inherited = np.ones(len(tree)), np.zeros_like(own)
     for level in list(tree.levels())[1:]:
         parents = tree.parent[level]
         share[level] = share[parents] * passed[level]
         lost = share[parents] - share[level]
-        inherited[level] = inherited[parents] + lost[:, None] * own.coefficients[parents]
-    return replace(own, coefficients=inherited + share[:, None] * own.coefficients)
+        inherited[level] = inherited[parents] + lost[:, None] * own[parents]
+    return np.asarray(inherited + share[:, None] * own)
