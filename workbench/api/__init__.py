@@ -8,6 +8,7 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from workbench.api.association import AssociationRules, AssociationView, ItemSets
 from workbench.api.charts import Bars, ChartView, Graph, Guide, HeatMap, Line, Mark, Scatter
 from workbench.api.context import Context
 from workbench.api.model import (
@@ -53,7 +54,7 @@ from workbench.learning.threads import map_threads
 from workbench.learning.trees.structure import Tree
 
 if TYPE_CHECKING:
-    from workbench.api import clusters, kernels, preparation, rules, trees
+    from workbench.api import clusters, genetic, kernels, preparation, rules, trees
 
 _LAZY = ("clusters", "genetic", "kernels", "preparation", "rules", "trees")
 
@@ -64,6 +65,8 @@ __all__ = [
     "Advice",
     "Array",
     "AssociationModel",
+    "AssociationRules",
+    "AssociationView",
     "Bars",
     "Baskets",
     "Bools",
@@ -79,6 +82,7 @@ __all__ = [
     "Guide",
     "HeatMap",
     "Ints",
+    "ItemSets",
     "Line",
     "Mark",
     "Model",
@@ -108,6 +112,7 @@ __all__ = [
     "format_count",
     "format_number",
     "format_share",
+    "genetic",
     "hook",
     "kernels",
     "map_threads",

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from workbench.api.association import AssociationView
 from workbench.api.views import RulesView, StackView, TableView, TextView, TreeView, View
 from workbench.data.arrays import Floats
 from workbench.data.columns import format_count, format_number
@@ -62,6 +63,8 @@ def view(shown: View) -> str:
         case RulesView(rules=rules):
             total = len(rules)
             lines = [shown.describe(rule) for rule in range(min(total, MOST_LINES))]
+        case AssociationView():
+            total, lines = len(shown.rules), _association_lines(shown)
         case TableView(columns=columns) if columns:
             total = len(columns[0].values)
             rows = [[c.text(row) for c in columns] for row in range(min(total, MOST_LINES))]
@@ -69,6 +72,15 @@ def view(shown: View) -> str:
         case _:
             return ""
     return "\n".join(lines + [f"… and {total - MOST_LINES:,} more"] * (total > MOST_LINES))
+
+
+def _association_lines(shown: AssociationView) -> list[str]:
+    rules, measures = shown.rules, shown.rules.measures.values()
+    rows = [
+        [*(own.text(rule) for own in measures), rules.describe(rule)]
+        for rule in range(min(len(rules), MOST_LINES))
+    ]
+    return [shown.caption, table([[*(own.name for own in measures), "Rule"], *rows])]
 
 
 def _tree_lines(tree: Tree, conclusions: list[str] | None) -> list[str]:

@@ -14,6 +14,8 @@ from workbench.data.arrays import Ints
 from workbench.data.columns import label_of
 from workbench.errors import WorkbenchError
 
+_LIST_TYPES: dict[type, pa.DataType] = {str: pa.list_(pa.string()), int: pa.list_(pa.int64())}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Baskets:
@@ -79,11 +81,18 @@ class Baskets:
         distinct, positions = np.unique(stripped[occurs], return_inverse=True)
         position_of = np.full(len(stripped), -1)
         position_of[occurs] = positions
-        # A blank item makes its key negative.
-        keys = np.sort((baskets.astype(np.int64) << 32) | position_of[items])
-        keys = keys[np.diff(keys, prepend=-1) > 0]
-        starts = np.searchsorted(keys, np.arange(n_baskets + 1) << 32)
-        return cls(tuple(distinct.tolist()), starts, keys.astype(np.int32))
+        # One sort of (basket, item) keys does it all, and narrow keys sort twice as fast.
+        shift = len(distinct).bit_length()
+        kind = np.int32 if (n_baskets + 1) << shift < 2**31 else np.int64
+        keys = baskets.astype(kind) << shift
+        keys |= position_of.astype(kind).take(items)  # a blank item makes its key negative
+        keys.sort()
+        keys = keys[np.searchsorted(keys, kind(0)) :]
+        if (repeats := keys[1:] == keys[:-1]).any():
+            keys = keys[np.append(True, ~repeats)]
+        starts = np.searchsorted(keys, np.arange(n_baskets + 1, dtype=kind) << shift)
+        keys &= (1 << shift) - 1
+        return cls(tuple(distinct.tolist()), starts, keys.astype(np.int32, copy=False))
 
     @classmethod
     def of_lists(cls, lists: Iterable[Iterable[Any]] | pa.Array) -> "Baskets":
@@ -99,11 +108,13 @@ class Baskets:
 def _as_arrow(lists: Iterable[Iterable[Any]]) -> pa.Array:
     lists = lists if isinstance(lists, list) else list(lists)
     if not lists or not all(
-        issubclass(t, Iterable) and t is not str for t in set(map(type, lists))
+        issubclass(t, Iterable) and not issubclass(t, str | bytes) for t in set(map(type, lists))
     ):
         raise WorkbenchError("Baskets must be a list of lists of items, with at least one basket.")
     try:
-        column = pa.array(lists)
+        # Naming the type saves Arrow a pass over the items.
+        first = next((own[0] for own in lists if isinstance(own, list | tuple) and own), None)
+        column = pa.array(lists, _LIST_TYPES.get(type(first)))
         if pa.types.is_list(column.type) and not pa.types.is_nested(column.type.value_type):
             return column
     except (pa.ArrowException, OverflowError):

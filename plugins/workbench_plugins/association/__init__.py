@@ -1,8 +1,9 @@
 """Association."""
 
 from workbench import api
+from workbench_plugins.association.apriori import APRIORI
 
 
 @api.hook
 def workbench_techniques() -> list[api.Technique]:
-    return []
+    return [APRIORI]

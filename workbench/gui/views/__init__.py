@@ -1,7 +1,9 @@
 """One widget for each kind of view."""
 
+from workbench.api.association import AssociationView
 from workbench.api.charts import ChartView
 from workbench.api.views import ImageView, RulesView, StackView, TableView, TextView, TreeView, View
+from workbench.gui.views.association import AssociationWidget
 from workbench.gui.views.base import ViewWidget
 from workbench.gui.views.chart.widget import ChartWidget
 from workbench.gui.views.image import ImageWidget
@@ -15,6 +17,8 @@ def widget_for(view: View) -> ViewWidget:
             return TreeWidget(view)
         case RulesView():
             return RulesWidget(view)
+        case AssociationView(rules=rules):
+            return AssociationWidget(view) if rules else TextWidget(TextView("There are no rules."))
         case TableView():
             return TableWidget(view)
         case StackView():

@@ -1,0 +1,129 @@
+"""Searches that need no support from the user: the best rules, competitors, and workable limits."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from workbench import api
+from workbench_plugins.association.apriori import dividing
+from workbench_plugins.association.apriori.mining import Miner
+from workbench_plugins.association.apriori.rules import RuleMaker
+from workbench_plugins.association.apriori.sets import SetTree
+
+_FALSE_ALARM_RISK = 0.05
+_FIRST_SUPPORT, _SUPPORT_STEP = 0.1, 3
+_MOST_DIVISIONS = 1_500_000
+_COMMONEST_ITEMS = 1_000
+_LEAST_EXPECTED = 5
+_RULES_TO_SUGGEST = 20
+
+
+def _beyond_chance(n_tests: int) -> float:
+    """The standard deviations that chance is unlikely to reach in any of so many tests."""
+    return -NormalDist().inv_cdf(_FALSE_ALARM_RISK / max(n_tests, 1))
+
+
+@dataclass
+class BestRules:
+    """The first ``n_clear`` of the ``rules`` stand out from chance."""
+
+    maker: RuleMaker
+    rules: api.Ints
+    n_clear: int
+    ran_out: bool
+
+
+def best_rules(
+    baskets: api.Baskets,
+    n_wanted: int,
+    min_confidence: float,
+    max_length: int | None,
+    max_consequent: int | None,
+    memory: float,
+    context: api.Context,
+) -> BestRules:
+    """The rules of the highest leverage in which every item adds something.
+
+    Leverage never exceeds support, so the support falls until no rarer set could make the list.
+    Where sets abound, only the shorter ones are searched: that serves better than a support so high
+    that only what every basket holds is left.
+    """
+    floor = min(2, len(baskets))
+    min_count = max(floor, math.ceil(_FIRST_SUPPORT * len(baskets)))
+    best: BestRules | None = None
+    while True:
+        miner = Miner(baskets, min_count, memory, context)
+        divisions_left, size = _MOST_DIVISIONS, 2
+        while size <= (max_length or size) and miner.grow(
+            divisions_left >> size if size > 2 else np.inf
+        ):
+            divisions_left -= miner.sets.levels[-1].kept << size
+            size += 1
+        maker = RuleMaker(miner.sets)
+        rules = maker.divide(min_confidence, max_consequent, memory, context)
+        ran_out = (miner.ran_out and size == 2) or maker.stopped_at is not None
+        found = BestRules(maker, *_choose(maker, rules, n_wanted), ran_out)
+        if best is not None and (
+            ran_out or found.n_clear < min(best.n_clear, len(found.rules) / 2)
+        ):
+            return best  # the wider search had to be too shallow
+        best, is_full = found, found.n_clear == n_wanted
+        needed = math.ceil(maker.surplus(best.rules)[-1]) if is_full else min_count // _SUPPORT_STEP
+        if max(needed, floor) >= min_count or (miner.ran_out and is_full) or divisions_left < 0:
+            return best
+        min_count = max(needed, floor)
+
+
+def _choose(maker: RuleMaker, rules: api.Ints, n_wanted: int) -> tuple[api.Ints, int]:
+    evidence = maker.evidence(rules)
+    useful = (evidence > 0) & (maker.surplus(rules) > 0)
+    rules, evidence = rules[useful], evidence[useful]
+    useful = ~maker.redundant(rules)
+    n_tests = sum(level.counted for level in maker.sets.levels[1:])
+    rules, is_clear = rules[useful], evidence[useful] >= _beyond_chance(n_tests)
+    order = maker.by_leverage(rules)
+    order = order[np.argsort(~is_clear[order], kind="stable")][:n_wanted]
+    return rules[order], int(is_clear[order].sum())
+
+
+def competing_rules(baskets: api.Baskets, context: api.Context) -> api.AssociationRules:
+    """Rules between common items that meet less often than chance explains, or never."""
+    common = np.sort(np.argsort(-baskets.counts, kind="stable")[:_COMMONEST_ITEMS])
+    sets = Miner(baskets, 0, 64 * len(common) ** 2, context, common).mine(2)
+    pairs = np.arange(len(common) + 1, len(sets) + 1)
+    rules = np.column_stack([pairs, sets.parent[pairs], sets.item[pairs] + 1]).astype(np.int32)
+    counts = sets.count.astype(np.int64)
+    tested = counts[rules[:, 1]] * counts[rules[:, 2]] >= _LEAST_EXPECTED * len(baskets)
+    if baskets.attributes:  # two values of one attribute exclude each other by definition
+        attribute = np.unique(baskets.attributes, return_inverse=True)[1][sets.ranking]
+        tested &= attribute[rules[:, 1] - 1] != attribute[rules[:, 2] - 1]
+    rules, evidence = rules[tested], np.empty(tested.sum())
+    both, first, second = (counts[nodes] for nodes in rules.T)
+    dividing.weigh_pairs(both, first, second, len(baskets), evidence)
+    rules = rules[evidence <= -_beyond_chance(len(rules))]
+    rules, maker = np.concatenate([rules, rules[:, [0, 2, 1]]]), RuleMaker(sets)
+    return maker.finish(np.ascontiguousarray(rules[maker.by_leverage(rules)[::-1]]))
+
+
+def workable_limits(
+    baskets: api.Baskets, sets: SetTree, min_confidence: float, memory: float, context: api.Context
+) -> dict[str, Any]:
+    """A support and a confidence, no higher than those tried, that some pairs reach; or nothing."""
+    min_count = tried = min(sets.min_count, len(baskets))
+    while sets.longest < 2:
+        if min_count < 1:
+            return {}
+        sets = Miner(baskets, min_count, memory, context).mine(2)
+        min_count = min_count // _SUPPORT_STEP or min_count - 1
+    pairs = np.array(sets.nodes_of_size(2))
+    if sets.min_count < tried:
+        tried = int(np.sort(sets.count[pairs])[-_RULES_TO_SUGGEST:][0])
+        pairs = pairs[sets.count[pairs] >= tried]
+    # A pair's parent is its rarer item, which makes the more confident rule.
+    thousandths = 1000 * sets.count[pairs].astype(np.int64) // sets.count[sets.parent[pairs]]
+    reached = int(np.sort(thousandths)[-_RULES_TO_SUGGEST:][0])
+    rounded = (reached - reached % 50 or reached) / 1000
+    return {"min_support": tried, "min_confidence": min(min_confidence, rounded)}

@@ -1,0 +1,157 @@
+"""The table of association rules, with its filters."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from workbench.api.association import AssociationView
+from workbench.data.columns import counted
+from workbench.gui import theme
+from workbench.gui.state.rule_list import RuleFilter, RuleList
+from workbench.gui.views.base import ViewWidget
+from workbench.gui.widgets.basics import STRETCH, Choice, label, row, tip
+from workbench.gui.widgets.forms import parse_entry
+from workbench.gui.widgets.tables import Field, FieldModel, Table
+from workbench.gui.widgets.wrapping import wrap_rows
+
+_SIDES = {"either": "on either side", "left": "in IF", "right": "in THEN"}
+_DIRECTIONS = {"any": "Any lift", "attract": "Lift above 1", "compete": "Lift below 1"}
+_NARROWEST_SIDE = 130
+_TYPING_PAUSE_MS = 120
+
+
+class _RuleModel(FieldModel):
+    def __init__(self, rule_list: RuleList) -> None:
+        rules, self._list = rule_list.rules, rule_list
+        lift = rules.measure("lift")
+        fields = [
+            Field(
+                "IF",
+                lambda rule: rules.sides.text(rules.left[rule]),
+                keys=partial(rule_list.keys, 0),
+            ),
+            Field(
+                "THEN",
+                lambda rule: rules.sides.text(rules.right[rule]),
+                help="The mark is blue where the sides attract, and orange where they compete.",
+                colour=lambda rule: theme.class_colour(int(lift[rule] < 1)),
+            ),
+        ]
+        super().__init__([*fields, *map(Field.of, rules.measures.values())], rule_list.shown)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if column >= 0:
+            self._list.sort(column, order == Qt.SortOrder.DescendingOrder)
+            self.show(self._list.shown)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.InitialSortOrderRole and section >= 2:
+            return Qt.SortOrder.DescendingOrder  # the first click brings the strongest to the top
+        return super().headerData(section, orientation, role)
+
+
+class AssociationWidget(ViewWidget):
+    def __init__(self, view: AssociationView) -> None:
+        super().__init__(view)
+        rules = view.rules
+        self._list, self._filter = RuleList(view), RuleFilter()
+        self._source = _RuleModel(self._list)
+        self._apply_soon = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._apply_soon.timeout.connect(self._apply)
+
+        self.search = QLineEdit(placeholderText="Items, such as: " + rules.sides.text(0)[:30])
+        self.search.setClearButtonEnabled(True)
+        self.search.setToolTip(tip("Names or parts of names, separated by commas."))
+        self.search.textChanged.connect(lambda text: self._change(items=text))
+        self.side = Choice(lambda side: self._change(side=side))
+        self.side.offer(_SIDES, "either")
+        self.direction = Choice(lambda direction: self._change(direction=direction))
+        self.direction.offer(_DIRECTIONS, "any")
+        self.hide_redundant = QCheckBox("Hide redundant")
+        self.hide_redundant.setToolTip(tip("Hide a rule if part of its IF side does as well."))
+        self.hide_redundant.setEnabled(rules.redundant is not None)
+        self.hide_redundant.toggled.connect(lambda on: self._change(hides_redundant=on))
+
+        self._bounded = "confidence"
+        self._typed: dict[str, list[str]] = {}
+        self.measure = Choice(self._choose_measure)
+        self.measure.offer({key: own.name for key, own in rules.measures.items()}, self._bounded)
+        self.low, self.high = QLineEdit(placeholderText="from"), QLineEdit(placeholderText="to")
+        for bound in (self.low, self.high):
+            bound.setFixedWidth(64)
+            bound.textEdited.connect(self._read_bounds)
+        self.count = label(style="muted")
+        for name, control in {
+            "Items": self.search,
+            "Side": self.side,
+            "Lift": self.direction,
+            "Measure": self.measure,
+            "Least value": self.low,
+            "Greatest value": self.high,
+        }.items():
+            control.setAccessibleName(name)
+        for choice in (self.side, self.direction, self.measure):
+            choice.setFixedWidth(choice.fontMetrics().horizontalAdvance(_SIDES["either"]) + 44)
+
+        self.table = Table(numbered=True)
+        self.table.setAccessibleName("Rules")
+        self.table.present(self._source)
+        self.table.chosen.connect(lambda rule: self.selected.emit(rule, rules.describe(rule)))
+        self._natural_widths = [self.table.columnWidth(side) for side in (0, 1)]
+        wrap_rows(self.table)
+
+        first = row(self.search, self.side, self.hide_redundant, margin=(10, 2, 10, 4))
+        bounds = self.direction, self.measure, self.low, self.high
+        self.box.addLayout(first)
+        self.box.addLayout(row(*bounds, STRETCH, self.count, margin=(10, 0, 10, 6)))
+        self.box.addWidget(self.table, 1)
+        self._show_count()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The two sides share the width that the measures leave."""
+        super().resizeEvent(event)
+        table = self.table
+        taken = sum(map(table.columnWidth, range(2, len(self._source.fields))))
+        taken += table.verticalHeader().sizeHint().width()
+        room = self.width() - taken - table.verticalScrollBar().sizeHint().width() - 2
+        for side, natural in enumerate(self._natural_widths):
+            share = room * natural // sum(self._natural_widths)
+            table.setColumnWidth(side, max(share, min(natural, _NARROWEST_SIDE)))
+
+    def _choose_measure(self, name: str) -> None:
+        self._bounded = name
+        for line, text in zip((self.low, self.high), self._typed.get(name, ["", ""]), strict=True):
+            line.setText(text)
+
+    def _read_bounds(self) -> None:
+        self._typed[self._bounded] = texts = [self.low.text(), self.high.text()]
+        is_share = self._list.rules.measures[self._bounded].format == "percent"
+        low, high = (_bound(text, is_share) for text in texts)
+        self._change(bounds=self._filter.bounds | {self._bounded: (low, high)})
+
+    def _change(self, **changes: Any) -> None:
+        self._filter = replace(self._filter, **changes)
+        self._apply_soon.start()
+
+    def _apply(self) -> None:
+        self._list.filter(self._filter)
+        self._source.show(self._list.shown)
+        self._show_count()
+
+    def _show_count(self) -> None:
+        shown, total = len(self._source.items), counted(len(self._list.rules), "rule")
+        bounded = [name for name, own in self._filter.bounds.items() if own != (None, None)]
+        text = total if shown == len(self._list.rules) else f"{shown:,} of {total}"
+        self.count.setText(f"{text} (limits on {', '.join(bounded)})" if bounded else text)
+
+
+def _bound(text: str, is_share: bool) -> float | None:
+    """A share may be typed as 80%, 80 or 0.8."""
+    value = parse_entry(text, ["number"])
+    if not isinstance(value, int | float):
+        return None
+    return value / 100 if is_share and value > 1 and "%" not in text else value
