@@ -71,6 +71,7 @@ class RulesWidget(ViewWidget):
         ]
         if view.conclusions is not None:
             fields[1] = Field(f"THEN {rules.target.name} =", view.conclusions.__getitem__)
+            del fields[3]  # the spread is about the mean, which is not what such a rule predicts
         self.table = Table(numbered=rules.reading == "ordered")
         self.table.present(FieldModel([*fields, *map(Field.of, view.extra)], np.arange(len(rules))))
         self.table.setColumnWidth(1, min(self.table.columnWidth(1), 170))
