@@ -64,9 +64,9 @@ def grow_together(
     return _grow(roots, choose, min_split, max_depth, None)
 
 
-def batches(data: Examples, n_trees: int) -> list[range]:
-    """Groups of trees that are worth growing together. They do not depend on the machine."""
-    n_batches = -(-n_trees // max(1, _CELLS_IN_BATCH // data.X.size))
+def batches(data: Examples, n_trees: int, cells: int = _CELLS_IN_BATCH) -> list[range]:
+    """Groups of trees to grow together, of about ``cells`` each, whatever the machine."""
+    n_batches = -(-n_trees // max(1, cells // data.X.size))
     bounds = [n_trees * batch // n_batches for batch in range(n_batches + 1)]
     return [range(start, stop) for start, stop in pairwise(bounds)]
 
@@ -81,7 +81,7 @@ def _grow(
     growth, target, whole = level.growth, level.growth.target, level.weight.sum()
     totals, n_tests = [], []
     tests = [Tests.on_numbers(np.zeros(0, np.int64), np.zeros(0))]
-    owners = [np.arange(len(level))]
+    owners = [np.arange(len(level), dtype=np.min_scalar_type(len(level)))]  # quicker to sort
     while len(level):
         totals.append(level.totals)
         n_tests.append(np.zeros(len(level), np.int64))
@@ -105,10 +105,10 @@ def _grow(
     )
     counts = np.concatenate(n_tests)
     starts, grown = starts_of(counts), []
-    for root in owners[0]:
-        nodes = np.flatnonzero(owner == root)
+    by_tree = np.argsort(owner, kind="stable")
+    for nodes in np.split(by_tree, np.cumsum(np.bincount(owner))[:-1]):
         own_tests = all_tests.take(ranges(starts[nodes], counts[nodes]))
-        shape = starts_of(counts[nodes]), own_tests, all_totals[nodes]
+        shape = starts_of(counts[nodes]), own_tests, all_totals.take(nodes, axis=0)
         grown.append(Tree(growth.data.inputs, target, *shape, growth.undecided, growth.strict))
     return grown
 

@@ -114,12 +114,12 @@ class Level:
     def only(self, keep: Bools) -> "Level":
         entries = self.entries
         entries = entries._replace(starts=entries.starts[keep], stops=entries.stops[keep])
-        return replace(self, entries=entries, totals=self.totals[keep])
+        return replace(self, entries=entries, totals=self.totals.compress(keep, axis=0))
 
-    def varies(self) -> Bools:
-        """Whether each column (a row here) has more than one value at each node."""
-        keys, entries = self.columns.keys, self.entries
-        ends = keys.take(entries.starts, axis=1) ^ keys.take(entries.stops - 1, axis=1)
+    def varies(self, columns: Ints) -> Bools:
+        """Whether each of the columns (a row here) has more than one value at each node."""
+        keys, entries, own = self.columns.keys, self.entries, columns[:, None]
+        ends = keys[own, entries.starts] ^ keys[own, entries.stops - 1]
         return np.asarray(ends > ENTRY_MASK)
 
     def for_columns(self, columns: Ints, work: Callable[[Ints], None]) -> None:

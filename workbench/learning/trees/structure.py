@@ -72,7 +72,7 @@ class Tests(Record):
         return cls(code_starts=starts_of(lengths), **fields)
 
     def take(self, indices: Ints) -> "Tests":
-        lengths = np.diff(self.code_starts)[indices]
+        lengths = self.code_starts[1:][indices] - self.code_starts[:-1][indices]
         listed = ranges(self.code_starts[indices], lengths)
         return Tests(
             self.column[indices],

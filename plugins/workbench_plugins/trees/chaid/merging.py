@@ -78,6 +78,7 @@ def _merge(
     floating = size - 1 if floats else -1
     for category in range(size):
         room.group_of[category] = category
+    for category in range(size):
         _total(sums, category, room)
     resplits_left = size  # merging and re-splitting could otherwise go round in circles
     while True:

@@ -145,7 +145,7 @@ def _tally(
 
 @kernels.lean_kernel
 def _fill_tallies(
-    entries: "trees.Entries",
+    entries: trees.Entries,
     rows: api.Ints,
     cells: api.Array,
     by_code: api.Floats,

@@ -7,20 +7,28 @@ from workbench.api import kernels, trees
 from workbench_plugins.trees.forest.gaps import Filled
 
 
-def choose(
-    level: trees.Level, filled: Filled, rule: trees.SplitRule, count: int, rng: np.random.Generator
-) -> trees.Splits:
-    """Of equally good inputs the first drawn wins, so that no column is favoured by its place."""
-    varies = level.varies()
-    drawn = np.empty((len(level), 2 * count), np.int64)
-    allowed = np.zeros((len(level), len(varies)), bool)
-    pool = np.empty(len(filled.twin), np.int64)
-    _draw(varies, filled.twin, rng.random((len(level), count)), pool, drawn, allowed)
-    candidates = trees.Candidates.search(level, rule, allowed)
-    nodes = np.arange(len(level))
-    chosen = drawn[nodes, candidates.gain[nodes[:, None], drawn].argmax(axis=1)]
-    chosen[candidates.gain[nodes, chosen] == -np.inf] = trees.NO_SPLIT
-    return filled.noting_gaps(level, candidates.splits(chosen))
+class Chooser:
+    """Each node takes the best of ``count`` inputs, drawn from those that vary there."""
+
+    def __init__(self, filled: Filled, rule: trees.SplitRule, count: int) -> None:
+        self._filled, self._rule, self._count = filled, rule, count
+        # Only a column in which a value repeats can be constant at a node.
+        originals = filled.data.by_column[: len(filled.twin)]
+        self._repeating = np.flatnonzero([len(np.unique(own)) < len(own) for own in originals])
+
+    def choose(self, level: trees.Level, rng: np.random.Generator) -> trees.Splits:
+        """Of equally good inputs the first drawn wins, so that none is favoured by its place."""
+        twin, n_nodes, n_columns = self._filled.twin, len(level), len(level.data.inputs)
+        varies = np.ones((len(twin), n_nodes), bool)
+        varies[self._repeating] = level.varies(self._repeating)
+        drawn = np.zeros((n_nodes, self._count * (1 + (n_columns > len(twin)))), np.int64)
+        allowed = np.zeros((n_nodes, n_columns), bool)
+        _draw(varies, twin, rng.random((n_nodes, self._count)), np.empty_like(twin), drawn, allowed)
+        candidates, nodes = trees.Candidates.search(level, self._rule, allowed), np.arange(n_nodes)
+        gains = candidates.gain[nodes[:, None], drawn]
+        best = gains.argmax(axis=1)
+        chosen = np.where(gains[nodes, best] > -np.inf, drawn[nodes, best], trees.NO_SPLIT)
+        return self._filled.noting_gaps(level, candidates.splits(chosen))
 
 
 @kernels.lean_kernel
@@ -32,15 +40,17 @@ def _draw(
     drawn: api.Ints,
     allowed: api.Bools,
 ) -> None:
-    """Draw from the inputs that vary at each node, and list each one's two columns in turn."""
+    """List each node's inputs, each followed by its twin if ``drawn`` has room for that."""
+    width = drawn.shape[1] // chances.shape[1]
     for node in range(len(drawn)):
         size = 0
         for column in range(len(twin)):
-            pool[size] = column
-            size += varies[column, node]
-        drawn[node] = 0
+            if varies[column, node]:
+                pool[size] = column
+                size += 1
         for turn in range(min(size, chances.shape[1])):
             place = turn + int(chances[node, turn] * (size - turn))
             column, pool[place] = pool[place], pool[turn]
-            drawn[node, 2 * turn], drawn[node, 2 * turn + 1] = column, twin[column]
+            drawn[node, width * turn] = column
+            drawn[node, width * (turn + 1) - 1] = twin[column]
             allowed[node, column] = allowed[node, twin[column]] = True

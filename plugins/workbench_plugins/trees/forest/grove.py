@@ -68,7 +68,7 @@ class Grove(api.Record):
             weight = totals[:, api.rules.WEIGHT]
             leaves, slots = np.arange(len(own)), np.zeros(len(own), np.int64)
             estimates, squares = own[:, api.rules.MEAN].copy(), own[:, api.rules.SQUARES].copy()
-        types = (np.int32, np.float64, np.int8, np.int8, np.int64, np.int32, np.int8)
+        types = (np.uint32, np.float64, np.int8, np.int8, np.int64, np.int32, np.int8)
         return cls(
             starts_of(sizes),
             links.astype(np.int32),

@@ -10,11 +10,13 @@ import numpy as np
 from workbench import api
 from workbench.api import trees
 from workbench_plugins.trees.forest import ForestModel, ForestParams, voting
-from workbench_plugins.trees.forest.choosing import choose
+from workbench_plugins.trees.forest.choosing import Chooser
 from workbench_plugins.trees.forest.gaps import Filled
 from workbench_plugins.trees.forest.grove import Grove
 
-_SHARE_FOR_GROWING = 0.92
+_SHARE_FOR_GROWING = 0.95
+# Unpruned trees are deep, and every level of a batch has a fixed cost, so batches are large.
+_CELLS_IN_BATCH = 1_700_000
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class _Batch:
 
     grove: Grove
     left_out: api.Array
-    rises: list[api.Floats]
+    rises: api.Floats
     gains: api.Floats
 
 
@@ -33,8 +35,8 @@ def fit(data: api.Examples, params: ForestParams, context: api.Context) -> Fores
     columns = trees.SortedColumns.of(filled.data, context.threads)
     min_leaf = params.min_leaf or (1 if data.n_classes else 2)
     criterion = params.criterion if data.n_classes else "squared-error"
-    rule = trees.SplitRule(criterion, min_leaf, subsets=True)
-    batches = trees.batches(filled.data, params.trees)
+    chooser = Chooser(filled, trees.SplitRule(criterion, min_leaf, subsets=True), n_inputs)
+    batches = trees.batches(filled.data, params.trees, _CELLS_IN_BATCH)
     # Each batch has its own generator, so the order in which threads take them does not matter.
     generators, done = context.rng.spawn(len(batches)), count(1)
 
@@ -45,7 +47,7 @@ def fit(data: api.Examples, params: ForestParams, context: api.Context) -> Fores
             filled.data,
             columns,
             draws,
-            partial(choose, filled=filled, rule=rule, count=n_inputs, rng=rng),
+            partial(chooser.choose, rng=rng),
             undecided="largest",
             min_split=2 * min_leaf,
             max_depth=params.max_depth,
@@ -100,11 +102,7 @@ def _measured(
     totals = np.concatenate([tree.totals for tree in grown])
     grove = Grove.of(grown, tests, totals)
     left_out = (np.array(draws) == 0) & (data.weights > 0)
-    rises = [
-        voting.shuffling_losses(grove, tree, data, np.flatnonzero(unseen), rng)
-        for tree, unseen in enumerate(left_out)
-        if unseen.any()
-    ]
+    rises = voting.shuffling_losses(grove, data, left_out, rng)
     gains = np.bincount(tests.column, _gains(grove, totals, data), len(data.inputs))
     return _Batch(grove, np.packbits(left_out, axis=1), rises, gains)
 

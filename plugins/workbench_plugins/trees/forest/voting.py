@@ -1,37 +1,33 @@
 """Averaging the trees' predictions, for new rows and for rows that a tree did not learn from."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from workbench import api
 from workbench.api.kernels import inline_kernel, lean_kernel, pick
-from workbench.api.trees import NO_BRANCH, TestArrays, branch_of, branches_of
+from workbench.api.trees import NO_BRANCH, TestArrays, branch_of
 from workbench_plugins.trees.forest.grove import Grove, Nodes
 
-_ROWS_IN_BLOCK = 65_536
-_MOST_ROWS_SHUFFLED = 500
+_ROWS_IN_BLOCK = 32_768
+_MOST_ROWS_SHUFFLED = 250
+
+# A walk is a row on its way down a tree. In the column SWAPPED, it has the value of the row DONOR.
+_LANES = 128
+_NODE, _ROW, _SWAPPED, _DONOR, _ACTIVE = range(5)
 
 
-class _Room(NamedTuple):
-    rows: api.Ints
-    branches: api.Ints
-    waiting: api.Ints
-
-    @classmethod
-    def sized(cls, size: int) -> "_Room":
-        rows, branches = np.empty((2, size), np.int64)
-        return cls(rows, branches, np.empty((size + 1, 3), np.int64))
+def _blank_walks() -> api.Array:
+    walks = np.zeros((5, _LANES), np.uint32)
+    walks[_SWAPPED] = np.iinfo(np.uint32).max
+    return walks
 
 
 def predict(grove: Grove, data: api.Examples, n_slots: int) -> api.Floats:
-    sums, room = np.zeros((len(data), n_slots)), _Room.sized(min(len(data), _ROWS_IN_BLOCK))
+    sums, walks = np.zeros((len(data), n_slots)), _blank_walks()
     nodes, tests = grove.arrays()
     for start in range(0, len(data), _ROWS_IN_BLOCK):
         rows = np.arange(start, min(start + _ROWS_IN_BLOCK, len(data)))
         for tree in range(len(grove)):
-            room.rows[: len(rows)] = rows
-            _add_votes(nodes, tests, tree, data.by_column, len(rows), room, sums)
+            _add_votes(nodes, tests, tree, data.by_column, rows, walks, sums)
     return sums / len(grove)
 
 
@@ -45,35 +41,75 @@ def out_of_bag(
     nodes, tests = grove.arrays()
     sums, y = np.zeros((len(data), data.n_classes or 1)), data.y.astype(np.float64)
     votes, losses = np.zeros((2, len(data)))
+    # An even number of equal blocks, in whole bytes, shares well between threads.
+    n_blocks = 2 * (len(data) // (2 * _ROWS_IN_BLOCK) + 1) if len(data) > 4_000 else 1
+    step = 8 * (len(data) // (8 * n_blocks) + 1)
 
     def changes(start: int) -> api.Floats:
-        size = min(_ROWS_IN_BLOCK, len(data) - start)
-        room, found = _Room.sized(size), np.zeros((len(grove), 2))
+        size = min(step, len(data) - start)
+        walks, found = _blank_walks(), np.zeros((len(grove), 2))
         for tree in range(len(grove)):
             bits = np.unpackbits(left_out[tree, start // 8 :], count=size)
             rows = np.flatnonzero(bits.view(bool)) + start
-            room.rows[: len(rows)] = rows
-            _add_votes(nodes, tests, tree, data.by_column, len(rows), room, sums)
+            _add_votes(nodes, tests, tree, data.by_column, rows, walks, sums)
             found[tree] = _rescore(rows, sums, y, data.weights, data.n_classes > 0, votes, losses)
-            context.progress((start + size * tree / len(grove)) / len(data), "Out-of-bag score")
+        context.progress(start / len(data), "Out-of-bag score")
         return found
 
-    blocks = api.map_threads(changes, range(0, len(data), _ROWS_IN_BLOCK), context.threads)
+    blocks = api.map_threads(changes, range(0, len(data), step), context.threads)
     weight, loss = np.sum(blocks, axis=0).cumsum(axis=0).T
     return weight, np.maximum(loss, 0)
 
 
 def shuffling_losses(
-    grove: Grove, tree: int, data: api.Examples, unseen: api.Ints, rng: np.random.Generator
+    grove: Grove, data: api.Examples, left_out: api.Bools, rng: np.random.Generator
 ) -> api.Floats:
-    """How much a tree's mean loss on ``unseen`` rows rises when each input is shuffled."""
-    rows = rng.choice(unseen, min(len(unseen), _MOST_ROWS_SHUFFLED), replace=False)
-    rises, last_row = np.zeros(len(data.inputs)), np.full(len(data.inputs), -1)
+    """How much the mean loss on a tree's unseen rows rises when each input is shuffled.
+
+    There is a row of the result for each tree that has any unseen rows.
+    """
+    nodes, tests = grove.arrays()
+    rises, y = np.zeros((len(grove), len(data.inputs))), data.y.astype(np.float64)
+    walks, done = _blank_walks(), np.empty(len(data.inputs), np.int64)
     # Donors come from the whole table, so that even a single unseen row tells something.
-    donors, weights = rng.integers(len(data), size=len(rows)), data.weights[rows]
-    cases = rows, donors, data.y[rows].astype(np.float64), weights / weights.sum()
-    _shuffle(*grove.arrays(), tree, data.by_column, *cases, data.n_classes > 0, last_row, rises)
-    return rises
+    donors = rng.integers(len(data), size=(len(grove), _MOST_ROWS_SHUFFLED))
+    for tree, unseen in enumerate(left_out):
+        rows = np.flatnonzero(unseen)
+        if len(rows) > _MOST_ROWS_SHUFFLED:
+            rows = rng.choice(rows, _MOST_ROWS_SHUFFLED, replace=False)
+        cases = rows, donors[tree], y, data.weights, data.n_classes > 0
+        _shuffle(nodes, tests, tree, data.by_column, *cases, walks, done, rises[tree])
+    return np.asarray(rises[left_out.any(axis=1)])
+
+
+@inline_kernel
+def _child(
+    nodes: Nodes, tests: TestArrays, tree: int, test: int, by_column: api.Floats, row: int
+) -> int:
+    branch = branch_of(tests, test, test + 1, by_column, row)
+    return 2 * test + tree + 1 + (nodes.heavier[test] if branch == NO_BRANCH else branch)
+
+
+@lean_kernel
+def _walk(
+    nodes: Nodes, tests: TestArrays, tree: int, by_column: api.Floats, walks: api.Array, count: int
+) -> None:
+    """Take the first walks to their leaves. They step in turn, and without a jump that depends on
+    the branch, so that the processor works on many at once."""
+    at, active, n_active = walks[_NODE], walks[_ACTIVE], np.uint64(count)
+    for lane in range(count):
+        active[lane] = lane
+    while n_active:
+        stepping, n_active = n_active, np.uint64(0)
+        for place in range(stepping):
+            own = active[place]
+            test = np.int64(nodes.links[at[own]])
+            if test < 0:
+                continue
+            is_swapped = tests.column[test] == walks[_SWAPPED, own]
+            row = pick(is_swapped, walks[_DONOR, own], walks[_ROW, own])
+            at[own], active[n_active] = _child(nodes, tests, tree, test, by_column, row), own
+            n_active += np.uint64(1)
 
 
 @lean_kernel
@@ -82,43 +118,19 @@ def _add_votes(
     tests: TestArrays,
     tree: int,
     by_column: api.Floats,
-    count: int,
-    room: _Room,
+    rows: api.Ints,
+    walks: api.Array,
     sums: api.Floats,
 ) -> None:
-    """Send ``room.rows[:count]`` down a tree together, which reads each node only once."""
-    waiting, n_waiting = room.waiting, int(count > 0)
-    waiting[0, 0], waiting[0, 1], waiting[0, 2] = nodes.roots[tree], 0, count
-    while n_waiting:
-        n_waiting -= 1
-        node, start, stop = waiting[n_waiting, 0], waiting[n_waiting, 1], waiting[n_waiting, 2]
-        while nodes.links[node] >= 0:
-            test = np.int64(nodes.links[node])
-            rows, branches = room.rows[start:stop], room.branches[start:stop]
-            branches_of(tests, test, test + 1, by_column, rows, branches)
-            middle = start + _divide(rows, branches, np.int64(nodes.heavier[test]))
-            node = 2 * test + tree + 1
-            if middle == start:
-                node += 1
-            elif middle < stop:
-                waiting[n_waiting, 0], waiting[n_waiting, 1] = node + 1, middle
-                waiting[n_waiting, 2], stop = stop, middle
-                n_waiting += 1
-        leaf = ~nodes.links[node]
-        for item in range(nodes.estimate_starts[leaf], nodes.estimate_starts[leaf + 1]):
-            for row in room.rows[start:stop]:
-                sums[row, nodes.slots[item]] += nodes.estimates[item]
-
-
-@inline_kernel
-def _divide(rows: api.Ints, branches: api.Ints, heavier: int) -> int:
-    """Put the rows of branch 0 first, without a jump, and return how many they are."""
-    n_left = np.uint64(0)
-    for index in range(len(rows)):
-        branch = pick(branches[index] == NO_BRANCH, heavier, branches[index])
-        rows[index], rows[n_left] = rows[n_left], rows[index]
-        n_left += np.uint64(1 - branch)
-    return np.int64(n_left)  # type: ignore[return-value]
+    for start in range(0, len(rows), _LANES):
+        count = min(_LANES, len(rows) - start)
+        for lane in range(count):
+            walks[_NODE, lane], walks[_ROW, lane] = nodes.roots[tree], rows[start + lane]
+        _walk(nodes, tests, tree, by_column, walks, count)
+        for lane in range(count):
+            leaf = ~nodes.links[walks[_NODE, lane]]
+            for item in range(nodes.estimate_starts[leaf], nodes.estimate_starts[leaf + 1]):
+                sums[walks[_ROW, lane], nodes.slots[item]] += nodes.estimates[item]
 
 
 @lean_kernel
@@ -160,49 +172,31 @@ def _shuffle(
     y: api.Floats,
     weights: api.Floats,
     has_classes: bool,
-    last_row: api.Ints,
+    walks: api.Array,
+    done: api.Ints,
     rises: api.Floats,
 ) -> None:
-    """Only the inputs on a row's path can change its leaf, and only from where they are met."""
+    """An input changes a row's leaf only from the node where the donor's value turns it aside."""
+    done[:], total = -1, 0.0
+    for row in rows:
+        total += weights[row]
     for case in range(len(rows)):
-        row, node = rows[case], nodes.roots[tree]
-        leaf = _leaf(nodes, tests, tree, node, by_column, row, np.int64(-1), row)
-        usual = _loss(nodes, leaf, y[case], has_classes)
+        row, node, count = rows[case], nodes.roots[tree], np.int64(0)
         while nodes.links[node] >= 0:
             test = np.int64(nodes.links[node])
-            column = np.int64(tests.column[test])
-            if last_row[column] != row:
-                last_row[column] = row
-                leaf = _leaf(nodes, tests, tree, node, by_column, row, column, donors[case])
-                rises[column] += weights[case] * (_loss(nodes, leaf, y[case], has_classes) - usual)
-            node = _child(nodes, tests, tree, test, by_column, row)
-
-
-@lean_kernel
-def _leaf(
-    nodes: Nodes,
-    tests: TestArrays,
-    tree: int,
-    node: int,
-    by_column: api.Floats,
-    row: int,
-    swapped: int,
-    donor: int,
-) -> int:
-    """The leaf below ``node`` of a row that takes its value of ``swapped`` from another."""
-    while nodes.links[node] >= 0:
-        test = np.int64(nodes.links[node])
-        source = pick(tests.column[test] == swapped, donor, row)
-        node = _child(nodes, tests, tree, test, by_column, source)
-    return ~nodes.links[node]  # type: ignore[no-any-return]
-
-
-@inline_kernel
-def _child(
-    nodes: Nodes, tests: TestArrays, tree: int, test: int, by_column: api.Floats, row: int
-) -> int:
-    branch = branch_of(tests, test, test + 1, by_column, row)
-    return 2 * test + tree + 1 + (nodes.heavier[test] if branch == NO_BRANCH else branch)
+            column = tests.column[test]
+            node = _child(nodes, tests, tree, test, by_column, np.uint32(row))
+            aside = _child(nodes, tests, tree, test, by_column, np.uint32(donors[case]))
+            walks[_NODE, count], walks[_SWAPPED, count] = aside, column
+            walks[_ROW, count], walks[_DONOR, count] = row, donors[case]
+            turns = (aside != node) & (done[column] != row) & (count + 1 < _LANES)
+            done[column] = pick(turns, row, done[column])
+            count += turns
+        _walk(nodes, tests, tree, by_column, walks, count)
+        usual = _loss(nodes, ~nodes.links[node], y[row], has_classes)
+        for lane in range(count):
+            loss = _loss(nodes, ~nodes.links[walks[_NODE, lane]], y[row], has_classes)
+            rises[walks[_SWAPPED, lane]] += weights[row] / total * (loss - usual)
 
 
 @inline_kernel
