@@ -1,0 +1,105 @@
+"""The coefficients of linear and logistic regression, as a table, as bars and as an equation."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from workbench import api
+from workbench_plugins.baselines.linear import LinearModel
+from workbench_plugins.baselines.logistic import LogisticModel
+from workbench_plugins.baselines.readable import Equation
+
+_MOST_BARS = 20
+Regression = LinearModel | LogisticModel
+
+
+@dataclass(frozen=True)
+class _Shown:
+    equation: Equation
+    outcome: str
+    remark: str = ""
+    controls: list[api.Pick | api.Slider] = field(default_factory=list)
+
+
+def _shown(model: Regression, data: api.Examples, request: api.Request) -> _Shown:
+    assert data.target is not None
+    if isinstance(model, LinearModel):
+        equation = Equation.of(data, model.terms, model.coefficients[:, 0], model.intercepts[0])
+        penalty = api.format_number(model.penalty, 3)
+        remark = f" A penalty of {penalty} shrinks the coefficients, because {model.reason}."
+        return _Shown(equation, data.target.name, remark * bool(model.reason))
+    labels = [data.target.format(code) for code in model.classes]
+    by_size = np.argsort(-np.bincount(data.y, data.weights)[model.classes], kind="stable").tolist()
+    chosen = request.option("class", by_size[-1])
+    base = request.option("against", by_size[0])
+    if base == chosen:
+        base = next((other for other in by_size if other != chosen), base)
+    controls: list[api.Pick | api.Slider] = [api.Pick("class", "Odds of", labels, chosen)]
+    controls += [api.Pick("against", "against", labels, base)] * (len(labels) > 2)
+    scaled = model.coefficients[:, chosen] - model.coefficients[:, base]
+    constant = model.intercepts[chosen] - model.intercepts[base]
+    outcome = f"log odds of “{labels[chosen]}” against “{labels[base]}”"
+    return _Shown(Equation.of(data, model.terms, scaled, constant), outcome, "", controls)
+
+
+def coefficients(model: Regression, data: api.Examples, request: api.Request) -> api.View:
+    shown = _shown(model, data, request)
+    terms = shown.equation.terms
+    slopes = np.array([*(term.coefficient for term in terms), shown.equation.constant])
+    effects = np.array([*(term.effect for term in terms), np.nan])
+    shades = np.nan_to_num(effects) / (np.abs(effects[:-1]).max(initial=0) or 1)
+    per_unit = "for one unit more, or for this value in place of the commonest."
+    columns = [
+        api.TableColumn("Term", [*(term.name for term in terms), "(constant)"]),
+        _figures("Coefficient", slopes, f"What is added {per_unit}"),
+        api.TableColumn("Effect", effects, help="What the step beside it adds.", shades=shades),
+        api.TableColumn(
+            "Step",
+            [*(term.unit for term in terms), ""],
+            help="One standard deviation, or the value that this one replaces.",
+        ),
+    ]
+    caption = f"What each term adds to {_the(model, shown)}, if the others stay the same."
+    if isinstance(model, LogisticModel):
+        with np.errstate(over="ignore"):
+            ratios = np.append(np.exp(slopes[:-1]), np.nan)
+        columns.insert(2, _figures("Odds ratio", ratios, f"What multiplies the odds {per_unit}"))
+        caption += " An odds ratio above 1 makes the first class likelier."
+    caption += shown.remark
+    return api.TableView(columns, wrapped=[0], caption=caption, controls=shown.controls)
+
+
+def effects(model: Regression, data: api.Examples, request: api.Request) -> api.View:
+    shown = _shown(model, data, request)
+    terms = shown.equation.terms[:_MOST_BARS]
+    if not terms:
+        return api.TextView("No input varies, so every row gets the same prediction.")
+    sizes = np.array([term.effect for term in terms])
+    total = len(shown.equation.terms)
+    return api.ChartView(
+        [api.Bars([term.name for term in terms], sizes, (sizes > 0).astype(np.int64))],
+        x_label=f"Change in {_the(model, shown)}",
+        caption=(
+            "The effect of one standard deviation more, or of a value in place of the commonest."
+            + f" These are the largest {len(terms)} of {total:,}." * (total > len(terms))
+        ),
+        controls=shown.controls,
+    )
+
+
+def equation(model: Regression, data: api.Examples, request: api.Request) -> api.View:
+    shown = _shown(model, data, request)
+    caption = "In the inputs' own units."
+    caption += " A term in brackets is 1 where it holds, and else 0." * bool(model.terms.places)
+    text = shown.equation.text(shown.outcome)
+    return api.TextView(text, caption=caption + shown.remark, controls=shown.controls)
+
+
+def _the(model: Regression, shown: _Shown) -> str:
+    return f"the {shown.outcome}" if isinstance(model, LogisticModel) else shown.outcome
+
+
+def _figures(name: str, numbers: api.Floats, meaning: str) -> api.TableColumn:
+    """Each to four digits of its own, because the inputs' units differ."""
+    texts = ["" if np.isnan(number) else api.format_number(number, 4) for number in numbers]
+    return api.TableColumn(name, [text.replace("inf", "∞") for text in texts], "figure", meaning)

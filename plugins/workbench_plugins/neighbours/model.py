@@ -1,0 +1,69 @@
+"""The remembered rows, and how they vote."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from workbench import api
+from workbench_plugins.neighbours.index import Index
+from workbench_plugins.neighbours.space import Space
+
+
+class NeighboursModel(api.Model):
+    """``threads`` is the budget of the fit, whose work is really done at prediction."""
+
+    k: int
+    by_distance: bool
+    space: Space
+    points: api.Floats
+    y: api.Array
+    weights: api.Floats
+    n_classes: int
+    threads: int
+
+    @cached_property
+    def _index(self) -> Index:
+        # A row's totals: 1, its weight, then its weight in each class or times its target.
+        totals = np.zeros((len(self.y), 2 + max(self.n_classes, 1)))
+        totals[:, 0], totals[:, 1] = 1, self.weights
+        if self.n_classes:
+            totals[np.arange(len(self.y)), 2 + self.y] = self.weights
+        else:
+            totals[:, 2] = self.weights * self.y
+        return Index(self.space, self.points, totals)
+
+    def predict(self, data: api.Examples) -> api.Array:
+        def count(squares: api.Floats, totals: api.Floats) -> api.Floats:
+            return np.asarray(np.einsum("qn,qnt->qt", self.say(squares, totals[..., 0]), totals))
+
+        votes = self._index.poll(self.space.points(data.by_column), self.k, count, self.threads)
+        means = votes[:, 2:] / votes[:, 1:2]
+        return means if self.n_classes else means[:, 0]
+
+    def say(self, squares: api.Floats, counts: api.Floats) -> api.Floats:
+        """How much each row counts, before its weight. A line of ``squares`` holds one query's
+        squared distances in rising order, and ``counts`` the number of rows at each.
+
+        The rows that tie for the last places share them equally.
+        """
+        has_room = counts.cumsum(axis=1) - counts < self.k
+        edge = np.where(has_room, squares, 0).max(axis=1, keepdims=True)
+        inside, tied = squares < edge, squares == edge
+        places = self.k - (counts * inside).sum(axis=1, keepdims=True)
+        say = inside + tied * places / (counts * tied).sum(axis=1, keepdims=True)
+        if self.by_distance:
+            # Relative to the nearest, so that rows at no distance take the whole vote.
+            ratios = np.divide(squares[:, :1], squares, np.ones_like(squares), where=squares > 0)
+            say *= np.sqrt(ratios)
+        return np.asarray(say)
+
+    def summary(self) -> dict[str, Any]:
+        return {"k": min(self.k, len(self.y)), "rows": len(self.y)}
+
+    def advice(self) -> list[api.Advice]:
+        if self.k < len(self.y) or self.by_distance or self.k == 1:
+            return []
+        text = f"With k = {self.k:,}, every row votes, so all rows get the same prediction."
+        smaller = max(1, int(np.sqrt(len(self.y))))
+        return [api.Advice(text, f"Use k = {smaller}", {"k": smaller})]
