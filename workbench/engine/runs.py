@@ -1,11 +1,13 @@
 """Fitting and evaluating a technique on a data set."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from workbench.api.context import Context, Listener, Progress
 from workbench.api.model import AssociationModel
@@ -138,7 +140,9 @@ class Run:
             report(Progress(1.0))
             return *outcome, model.notes
 
-        results = map_threads(test_fold, range(len(pairs)), threads)
+        # Folds that run side by side already fill the cores, so BLAS must not add its threads.
+        with threadpool_limits(cores // threads) if threads > 1 else nullcontext():
+            results = map_threads(test_fold, range(len(pairs)), threads)
         positions = np.concatenate([test for _, test in pairs])
         order = np.argsort(positions)
         predicted = np.concatenate([result[0] for result in results])[order]
