@@ -17,8 +17,11 @@ def curved_table(rows=600, seed=0):
 def by_hand(view, frame):
     """Which rows each shown rule covers, and the average of the clipped equations."""
     met = np.array([holds(view.rules.premise(rule), frame) for rule in range(len(view.rules))])
-    limits = np.array([text.split(" to ") for text in view.extra[1].values], float)
-    values = np.array([worked_out(text, frame) for text in view.conclusions])
+    equations, ranges = zip(
+        *(text.split(", kept within ") for text in view.conclusions), strict=True
+    )
+    limits = np.array([text.split(" to ") for text in ranges], float)
+    values = np.array([worked_out(text, frame) for text in equations])
     return met, (met * values.clip(limits[:, :1], limits[:, 1:])).sum(axis=0) / met.sum(axis=0)
 
 
@@ -30,8 +33,8 @@ def test_the_shown_rules_reproduce_the_predictions(frame, extrapolation):
     model = wb.fit("cubist", loaded(frame), extrapolation=extrapolation)
     assert met.sum(axis=1) == pytest.approx(view.rules.coverage)
     assert model.summary["rules"] == len(met)
-    # Limits are shown to four digits.
-    assert values == pytest.approx(model.predict(frame).to_numpy(), rel=1e-3, abs=1e-9)
+    # Limits are shown to six digits.
+    assert values == pytest.approx(model.predict(frame).to_numpy(), rel=1e-5, abs=1e-9)
 
 
 def test_rules_overlap_and_cover_every_row():

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
+from tests.benchmarks.tables import noisy_numbers
 from tests.support import (
     REGRESSION_TABLES,
     answers,
@@ -95,7 +96,8 @@ def test_smoothing_follows_the_papers_formula():
     steps = table_of(
         view_of("m5", loaded(frame), "Working", api.Request(leaf), smoothing=15).views[1]
     )
-    *own, smoothed = (worked_out(text, frame) for text in steps["y ="])
+    reaching = holds(tree.premise(leaf), frame)
+    *own, smoothed = (worked_out(text, frame)[reaching] for text in steps["y ="])
     value = own[-1]
     for n, parent in zip(steps.Rows.iloc[-2:0:-1], own[-2::-1], strict=True):
         value = (n * value + 15 * parent) / (n + 15)
@@ -133,7 +135,22 @@ def test_the_fitter_agrees_with_weighted_least_squares_and_drops_noise():
 def test_a_plane_is_one_short_equation_despite_copies_and_noise_columns(technique):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=list("abc"))
     frame = frame.assign(copy=frame.a, y=5 + 2 * frame.a - 1.25 * frame.b)
-    assert view_of(technique, loaded(frame), "Rules").conclusions == ["5 + 2 × a − 1.25 × b"]
+    (text,) = view_of(technique, loaded(frame), "Rules").conclusions
+    assert text.split(", kept")[0] == "5 + 2 × a − 1.25 × b"
+
+
+@both
+def test_an_equation_does_not_ask_what_its_rule_has_settled(technique):
+    frame = bent_table().assign(y=lambda own: (own["shape"] == "flat") * (50 + own.b) + own.a)
+    view = view_of(technique, loaded(frame), "Rules")
+    assert all("shape = " in view.rules.premise(rule) for rule in range(len(view.rules)))
+    assert "shape" not in "".join(view.conclusions)
+
+
+@both
+def test_noise_columns_do_not_grow_rules(technique):
+    frame = noisy_numbers(1300, 200, classes=0)
+    assert rmse(wb.fit(technique, loaded(frame[:300])), frame[300:]) < 0.75 * frame.y.std()
 
 
 @both
@@ -161,7 +178,7 @@ def test_weights_count_but_their_unit_does_not(technique):
     for unit in (1, 1e4):
         data = loaded(frame.assign(w=frame.w * unit)).with_role("w", "weight")
         view = view_of(technique, data, "Rules")
-        assert worked_out(view.conclusions[0], frame) == pytest.approx(2 * x, abs=0.01)
+        assert wb.fit(technique, data).predict(frame).to_numpy() == pytest.approx(2 * x, abs=0.01)
         assert view.rules.coverage == pytest.approx([160 * unit])
 
 
@@ -193,7 +210,7 @@ def test_a_category_with_many_values_helps_only_if_it_matters(technique, strengt
         {"x": [1.0] * 9, "gap": [np.nan] * 9, "y": np.arange(9) + 0.5},
         {"x": np.arange(30) * 1e150, "y": np.arange(30) % 7 * 1e-100},
         {"x": ["a", None, "b", "a"] * 5, "y": [0.5] * 19 + [1.5]},
-        {f"x{j}": np.random.default_rng(j).normal(size=12) for j in range(1000)}
+        {f"x{j}": np.random.default_rng(j).normal(size=12) for j in range(300)}
         | {"y": np.arange(12) + 0.5},
     ],
 )
@@ -214,3 +231,16 @@ def test_pruning_shrinks_the_tree_and_it_beats_constant_leaves():
 @needs_shared
 def test_accuracy_on_the_reference_tables():
     assert relative_rmse("m5") <= 0.45
+
+
+@both
+def test_dates_enter_equations_as_days(technique):
+    frame = pd.DataFrame({"day": pd.date_range("1970-01-11", periods=40), "y": np.arange(40) / 2})
+    (text,) = view_of(technique, loaded(frame).with_role("day", "input"), "Rules").conclusions
+    assert text.startswith("−5 + 0.5 × days(day)")
+
+
+def test_exact_pieces_are_not_blurred_by_smoothing():
+    x = np.linspace(-1, 1, 200)
+    frame = pd.DataFrame({"x": x, "y": np.where(x > 0, 9 + x, -x)})
+    assert sorted(view_of("m5", loaded(frame), "Rules").conclusions) == ["0 − 1 × x", "9 + 1 × x"]

@@ -77,7 +77,7 @@ CUBIST = api.Technique(
         pruning="Drops conditions and rules",
         missing_values="Mean, or own category",
     ),
-    renderers=[api.Renderer("Rules", _rules, wide=True), api.Renderer("Attribute usage", _usage)],
+    renderers=[api.Renderer("Rules", _rules), api.Renderer("Attribute usage", _usage)],
 )
 
 

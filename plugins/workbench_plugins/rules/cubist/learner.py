@@ -12,7 +12,7 @@ from workbench_plugins.rules.cubist.model import Correction, CubistModel, Member
 from workbench_plugins.rules.cubist.simplifying import Simplifier
 from workbench_plugins.rules.cubist.sources import source_tree
 from workbench_plugins.trees.m5.coding import Coding
-from workbench_plugins.trees.m5.equations import widened
+from workbench_plugins.trees.m5.equations import Equations, widened
 from workbench_plugins.trees.m5.growing import evenly_weighted
 
 
@@ -58,7 +58,12 @@ def _member(
     )
     premises = [[*map(coding.condition, rules.merged(rule.bounds))] for rule in found]
     coefficients = np.concatenate([rule.equation.coefficients for rule in found])
-    equations = replace(grown.equations, coefficients=coefficients)
+    terms = grown.equations.terms
+    settled = np.full((len(found), len(terms)), np.nan)
+    for own, rule in zip(settled, found, strict=True):
+        for bound in rule.bounds:
+            np.fmax(own, terms.settled_by(bound), out=own)
+    equations = Equations(terms, coefficients).given(settled)
     errors = [
         np.average(np.abs(rule.values - coded.y[rule.rows]), weights=coded.weights[rule.rows])
         for rule in found

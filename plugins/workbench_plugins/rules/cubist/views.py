@@ -11,12 +11,9 @@ def member_rules(model: CubistModel, data: api.Examples, request: api.Request) -
     size = len(model.members)
     number = min(max(request.option("member", 1), 1), size)
     member = model.members[number - 1]
-    ranges = [" to ".join(api.format_number(end, 4) for end in ends) for ends in member.limits]
+    equations = member.equations.texts(model.coding, np.arange(len(member.rule_set)))
+    ranges = [" to ".join(api.format_number(end, 6) for end in ends) for ends in member.limits]
     meaning = "The rule's mean absolute error on the training rows that it covers."
-    extra = [
-        api.TableColumn("Error", member.errors, help=meaning),
-        api.TableColumn("Limits", ranges, "figure", "The equation's value is kept within these."),
-    ]
     sentences = [
         "A row gets the average of all the rules that it meets, or "
         f"{api.format_number(member.default, 4)} if it meets none.",
@@ -30,8 +27,10 @@ def member_rules(model: CubistModel, data: api.Examples, request: api.Request) -
     ]
     return api.RulesView(
         member.rule_set,
-        conclusions=member.equations.texts(model.coding, np.arange(len(member.rule_set))),
-        extra=extra,
+        conclusions=[
+            f"{text}, kept within {own}" for text, own in zip(equations, ranges, strict=True)
+        ],
+        extra=[api.TableColumn("Error", member.errors, help=meaning)],
         caption=" ".join(filter(None, sentences)),
         controls=[api.Slider("member", "Member", 1, size, number)] if size > 1 else [],
     )

@@ -27,6 +27,12 @@ class Terms(api.Record):
         cells, cut = coded.by_column[self.columns[term]][rows], self.cuts[term]
         return np.asarray(cells if np.isnan(cut) else cells > cut, np.float64)
 
+    def settled_by(self, bound: rules.Condition) -> api.Floats:
+        """The value that each 0/1 term must have where a coded condition holds; NaN if either."""
+        own = self.columns == bound.column
+        is_one, is_zero = bound.low >= self.cuts, bound.high < self.cuts + 1
+        return np.where(own & (is_one | is_zero), is_one, np.nan)
+
     def label(self, term: int, coding: Coding) -> str:
         position, cut = int(self.columns[term]), float(self.cuts[term])
         column = coding.inputs[position]
@@ -49,9 +55,11 @@ class Equations(api.Record):
         self, which: int | api.Ints, coded: api.Examples, rows: api.Ints | slice = slice(None)
     ) -> api.Floats:
         """One equation's value for each of the rows, or that of each row's own equation."""
-        candidates = self.coefficients[[which]] if np.isscalar(which) else self.coefficients
-        sums = np.zeros(len(coded.y[rows])) + self.coefficients[which, -1]
-        for term in np.flatnonzero(candidates[:, :-1].any(axis=0)).tolist():
+        possible = (
+            self.coefficients[which : which + 1] if isinstance(which, int) else self.coefficients
+        )
+        sums = np.full(len(coded.y[rows]), self.coefficients[which, -1], np.float64)
+        for term in np.flatnonzero(possible[:, :-1].any(axis=0)).tolist():
             sums += self.coefficients[which, term] * self.terms.values(term, coded, rows)
         return sums
 
@@ -76,6 +84,12 @@ class Equations(api.Record):
         sums[:, np.append(places[:n_own], -1)] = self.coefficients
         sums[:, np.append(places[n_own:], -1)] += other.coefficients[0]
         return Equations(Terms(columns[firsts], cuts[firsts]), sums), places
+
+    def given(self, settled: api.Floats) -> "Equations":
+        """With the terms whose value is settled, a row for each equation, in the constants."""
+        slopes = self.coefficients[:, :-1]
+        constants = self.coefficients[:, -1] + np.nansum(slopes * settled, axis=1)
+        return replace(self, coefficients=np.column_stack([slopes * np.isnan(settled), constants]))
 
     def rounded(self, coded: api.Examples, errors: api.Floats) -> "Equations":
         """Without the digits, and so the terms, that are lost in each equation's typical error."""

@@ -50,7 +50,7 @@ class ModelTree:
         """The tree's RMSE, or where it is less, the spread of the rows that have these totals."""
         overall = np.sqrt(self.squares[self.tree.is_leaf].sum() / self.tree.weight[0])
         spread = np.sqrt(totals[:, rules.SQUARES] / totals[:, rules.WEIGHT])
-        return np.where(spread > 0, np.minimum(spread, overall), overall)
+        return np.asarray(np.where(spread > 0, np.minimum(spread, overall), overall))
 
 
 def evenly_weighted(data: api.Examples) -> api.Examples:
@@ -129,7 +129,8 @@ def _problems(
 ) -> tuple[api.Ints, Problems]:
     """An order of the rows that keeps each node's together, and a problem for each node."""
     leaf_of = trees.nodes_reached(tree, coded)
-    sizes = tree.sum_over_leaves(np.bincount(leaf_of, minlength=len(tree)) * 1.0).astype(np.int64)
+    in_leaves = np.bincount(leaf_of, minlength=len(tree)).astype(np.float64)
+    sizes = tree.sum_over_leaves(in_leaves).astype(np.int64)
     starts = np.zeros(len(tree), np.int64)
     for level in list(tree.levels())[1:]:
         starts[level] = starts[tree.parent[level]]

@@ -8,11 +8,11 @@ from workbench import api
 from workbench.api import rules, trees
 from workbench_plugins.trees.m5 import M5Params
 from workbench_plugins.trees.m5.coding import Coding
-from workbench_plugins.trees.m5.equations import Equations, widened
+from workbench_plugins.trees.m5.equations import Equations, Terms, widened
 from workbench_plugins.trees.m5.fitting import estimated_error
 from workbench_plugins.trees.m5.growing import ModelTree, evenly_weighted, grow, pruning_charge
 
-_SMOOTHINGS = (15.0, 8.0, 4.0, 2.0, 1.0)
+_SMOOTHINGS = (15.0, 8.0, 4.0, 2.0, 1.0, 0.0)
 
 
 class M5Model(api.TreeModel):
@@ -40,17 +40,28 @@ def fit(data: api.Examples, params: M5Params, context: api.Context) -> M5Model:
     totals = tree.totals.copy()
     totals[:, [rules.WEIGHT, rules.SQUARES]] *= data.weights.mean()
     smoothing = _best_smoothing(grown, coded) if params.smoothing is None else params.smoothing
-    blended = _smoothed(tree, grown.equations.coefficients, smoothing)
+    own = grown.equations
+    blended = replace(own, coefficients=_smoothed(tree, own.coefficients, smoothing))
     return M5Model(
         replace(tree, inputs=data.inputs, tests=coding.tests(tree.tests), totals=totals),
         coding,
-        replace(grown.equations, coefficients=blended).rounded(coded, errors),
-        grown.equations.rounded(coded, errors),
+        blended.given(_settled(tree, blended.terms)).rounded(coded, errors),
+        own.rounded(coded, errors),
         grown.estimates,
         None if params.extrapolation is None else widened(data.y, params.extrapolation),
         params.min_leaf,
         smoothing,
     )
+
+
+def _settled(tree: api.Tree, terms: Terms) -> api.Floats:
+    """For each node, the values of the terms that its path settles."""
+    settled = np.full((len(tree), len(terms)), np.nan)
+    if not np.isnan(terms.cuts).all():
+        for node in range(1, len(tree)):
+            own = terms.settled_by(tree.condition(node))
+            settled[node] = np.fmax(settled[tree.parent[node]], own)
+    return settled
 
 
 def _best_smoothing(grown: ModelTree, coded: api.Examples) -> float:
@@ -72,7 +83,7 @@ def _best_smoothing(grown: ModelTree, coded: api.Examples) -> float:
 
 
 def _smoothed(tree: api.Tree, own: api.Floats, smoothing: float) -> api.Floats:
-    """Each node's row of figures, with p' = (n p + k q) / (n + k) applied all the way to the root."""
+    """Each node's figures after p' = (n p + k q) / (n + k) is applied up to the root."""
     passed = tree.weight / (tree.weight + smoothing)
     share, inherited = np.ones(len(tree)), np.zeros_like(own)
     for level in list(tree.levels())[1:]:

@@ -48,6 +48,8 @@ def working(model: M5Model, data: api.Examples, request: api.Request) -> api.Vie
 
 
 def _splits(model: M5Model, data: api.Examples, node: int) -> api.View:
+    if model.tree.error[node] <= 0:
+        return api.TextView("All the rows of this node have the same target, so it is a leaf.")
     rows, weights = trees.rows_at(model.tree, data, node)
     coded = replace(model.coding.coded(data.take(rows)), weights=weights / data.weights.mean())
     level = trees.level_at(model.tree, coded, 0)
@@ -90,7 +92,7 @@ def _spread(data: api.Examples, chosen: api.Bools) -> float:
 def _verdict(model: M5Model, node: int, winner: int) -> str:
     own, subtree = model.estimates[node, [OWN, SUBTREE]]
     if np.isnan(subtree):
-        if winner == trees.NO_SPLIT or model.tree.error[node] <= 0:
+        if winner == trees.NO_SPLIT:
             return ""
         return f"It is a leaf, because its deviation is under {LEAST_SPREAD:.0%} of the root's."
     figures = (
@@ -121,5 +123,6 @@ def _smoothing(model: M5Model, data: api.Examples, node: int) -> api.View:
         api.TableColumn("Share", np.append(shares, np.nan), "percent", "Its part in the blend."),
         api.TableColumn(f"{model.tree.target.name} =", texts),
     ]
-    caption = "Smoothing blends the equations from the root down to this node."
+    constant = api.format_number(model.smoothing)
+    caption = f"Smoothing blends the equations on the path, counting a parent's as {constant} rows."
     return api.TableView(columns, len(path), wrapped=[3], caption=caption)
