@@ -53,7 +53,8 @@ class RuleSet(Record):
     It concludes ``outcomes[r]``, a class position or a number. ``totals[r]`` describes the
     training rows that it covers (see ``workbench.learning.totals``). ``reading`` says how rules
     combine: they exclude each other, the first that matches decides, all that match vote, or the
-    nearest decides, which is the one with the largest share of its conditions met.
+    nearest decides, which is the one with the largest share of its conditions met. Where rules vote
+    on classes, a last one without conditions is the default, for rows that match no other.
     """
 
     inputs: tuple[Column, ...]
@@ -100,7 +101,10 @@ class RuleSet(Record):
         return [self.conditions[member] for member in members.tolist()]
 
     def premise(self, rule: int) -> str:
-        return describe_all(self.conditions_of(rule), self.inputs) or "always"
+        is_last = 0 < rule == len(self) - 1
+        is_default = is_last and self.reading == "voting" and self.target.is_nominal
+        unconditional = "no other rule applies" if is_default else "always"
+        return describe_all(self.conditions_of(rule), self.inputs) or unconditional
 
     def outcome_label(self, rule: int) -> str:
         return outcome_label(self.outcomes[rule], self.target)

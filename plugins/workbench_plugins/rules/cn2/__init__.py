@@ -25,8 +25,9 @@ CN2 = api.Technique(
     summary="IF-THEN rules, found one at a time",
     help=(
         "CN2 finds the best rule by beam search: it adds one test at a time, and keeps the few "
-        "most promising rules at each step. A rule must be unlikely to be chance. The rows that it "
-        "explains are set aside, and the search starts again on the rest.\n\n"
+        "most promising rules at each step. A test is added only if it helps more than chance "
+        "would. The rows that the rule explains are set aside, and the search starts again on the "
+        "rest. For fewer rules, set a significance level.\n\n"
         "In an ordered list the first rule that matches decides, so a rule holds only where those "
         "above it fail. Unordered rules are learnt class by class and can be read alone; all that "
         "match vote. A missing value passes only a test that says so."
@@ -39,7 +40,7 @@ CN2 = api.Technique(
         quick_up_to=100_000,
         split_rule="m-estimate, Laplace or entropy",
         branching="Rules, by beam search",
-        pruning="Significance test",
+        pruning="Significance tests",
         missing_values="Tests say if they pass",
     ),
     renderers=[

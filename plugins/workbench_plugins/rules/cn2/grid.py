@@ -45,6 +45,8 @@ class Grid:
         if ranges is None:
             codes = () if at == stop - 1 else (at - start,)
             return Condition(column, codes=codes, negated=bool(negated), or_missing=or_missing)
+        if at == stop - 1:
+            return Condition(column, low=math.inf, or_missing=True)
         threshold = _between(float(ranges[1][at - start]), float(ranges[0][beyond - start]))
         if negated:
             return Condition(column, low=threshold, or_missing=or_missing)

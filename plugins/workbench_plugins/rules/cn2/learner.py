@@ -49,7 +49,10 @@ class Coverer:
 
     def goal(self, rows: api.Array, wanted: int) -> Goal:
         """A rule of a list must stand out from the rows that reach it; any other, from all rows."""
-        params, usual = self.params, self.counts(rows) if wanted == ANY_CLASS else self.totals
+        params, left = self.params, self.counts(rows)
+        usual, to_explain = (
+            (left, left.sum()) if wanted == ANY_CLASS else (self.totals, left[wanted])
+        )
         total = float(usual.sum())
         priors = usual / total
         if params.quality == "m-estimate":
@@ -60,7 +63,9 @@ class Coverer:
         level = params.significance
         critical = 0.0 if level is None else float(chdtri(_freedom(priors), level))
         by_entropy, tiny = params.quality == "entropy", total * 1e-13
-        return Goal(wanted, by_entropy, added, all_added, self.least, priors, critical, tiny)
+        # The best of many tests gains about this much by chance.
+        gain = 2 * math.log(max(to_explain, 1)) if params.check_conditions else 0.0
+        return Goal(wanted, by_entropy, added, all_added, self.least, priors, critical, gain, tiny)
 
     def new_tally(self) -> api.Floats:
         return np.zeros((self.grid.bins.starts[-1], self.data.n_classes))

@@ -15,7 +15,8 @@ class Goal(NamedTuple):
 
     Quality is minus the entropy, or else (correct + added[class]) / (covered + all_added). A rule
     must be right on ``least[class]`` rows, and its likelihood ratio against the ``priors`` must
-    reach ``critical``. A count below ``tiny`` is rounding error.
+    reach ``critical``. Each test after its first must bring ``least_gain``.
+    A count below ``tiny`` is rounding error.
     """
 
     wanted: int
@@ -25,6 +26,7 @@ class Goal(NamedTuple):
     least: Floats
     priors: Floats
     critical: float
+    least_gain: float
     tiny: float
 
 
@@ -44,7 +46,8 @@ def quality_of(counts: Floats, covered: float, label: int, goal: Goal, bar: floa
         return UNFIT
     if not goal.by_entropy:
         return float((correct + goal.added[label]) / (covered + goal.all_added))
-    if 2 * (correct - covered) < bar * covered:  # entropy is at least twice the error rate
+    # Most candidates need no logarithm: entropy is at least 4p(1 - p), for any class's share p.
+    if 4 * correct * (correct - covered) < (bar - 1e-12) * covered * covered:
         return UNFIT
     if goal.wanted == ANY_CLASS:
         bits = 0.0
@@ -83,3 +86,22 @@ def likelihood_ratio(counts: Floats, priors: Floats) -> float:
         if count > 0:
             half += count * math.log(count / (covered * priors[label]))
     return max(2 * half, 0.0)
+
+
+@lean_kernel
+def gain_of(counts: Floats, before: Floats, label: int) -> float:
+    """The likelihood ratio of a test: kept or dropped against right or wrong. 0 if it does harm."""
+    kept, total = 0.0, 0.0
+    for own, count in enumerate(counts):
+        kept, total = kept + count, total + before[own]
+    if counts[label] * total <= before[label] * kept:
+        return 0.0
+    dropped = _nats(before[label] - counts[label], total - kept)
+    return 2 * (_nats(before[label], total) - _nats(counts[label], kept) - dropped)
+
+
+@inline_kernel
+def _nats(correct: float, covered: float) -> float:
+    if not 0 < correct < covered:
+        return 0.0
+    return covered * (_bits(correct / covered) + _bits(1 - correct / covered)) * math.log(2)

@@ -32,11 +32,18 @@ class Cn2Params(api.Params):
         when={"quality": ["m-estimate"]},
     )
     significance: float | None = api.param(
-        0.05,
-        "The largest p-value of a rule in the likelihood-ratio test. Lower gives fewer rules.",
+        None,
+        "The largest p-value of a rule in the likelihood-ratio test, such as 0.05 or 0.01. Lower "
+        "gives fewer rules.",
         none="No test",
         above=0,
         below=1,
+    )
+    check_conditions: bool = api.param(
+        True,
+        "Add a condition to a rule only if it helps more than chance would. Turn this off for the "
+        "original CN2, whose rules are longer and fit noise.",
+        title="Test each condition",
     )
     beam_width: int = api.param(
         5, "How many rules are kept at each step, to be extended.", low=1, high=200

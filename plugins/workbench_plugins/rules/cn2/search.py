@@ -3,6 +3,7 @@
 A candidate is a row of numbers. It adds one test to its PARENT, a position in the search's trail.
 The test takes the bin AT of a nominal COLUMN, or the bins up to AT of a numeric one, where BEYOND
 is the next bin with rows. NEGATED takes the other bins, and MISSING adds the missing values.
+AT the bin of missing values, it takes those alone.
 """
 
 import numpy as np
@@ -16,6 +17,7 @@ from workbench_plugins.rules.cn2.measures import (
     Goal,
     best_possible,
     commonest,
+    gain_of,
     likelihood_ratio,
     quality_of,
 )
@@ -128,6 +130,7 @@ def _extend(
     """
     totals, known, inside, counts, missing = sums[0], sums[1], sums[2], sums[3], sums[4]
     worst, stop, labels = len(pool) - 3, 0, range(len(totals))
+    must_gain = parent != START and goal.least_gain > 0
     for column, is_nominal in enumerate(bins.is_nominal):
         start, gaps = stop, bins.starts[column + 1] - 1
         while filled[stop] < gaps:
@@ -139,14 +142,17 @@ def _extend(
             known[label], inside[label] = totals[label] - missing[label], 0.0
         for place in range(start, stop):
             at = filled[place]
+            adds_up = not is_nominal and at != gaps
+            if at == gaps:
+                _admit(pool[worst + 1], pool)  # or "is missing" would displace the best threshold
             for label in labels:
-                inside[label] = tally[at, label] + (0.0 if is_nominal else inside[label])
+                inside[label] = tally[at, label] + (inside[label] if adds_up else 0.0)
                 tally[at, label] = 0.0
             # The variants are the test, its negation, and both again with the missing values.
-            if not is_nominal:
-                variants = range(0 if place >= start + n_known - 1 else 4 if has_gaps else 2)
-            elif at == gaps:
+            if at == gaps:
                 variants = range(2, 3 if n_known else 0)
+            elif not is_nominal:
+                variants = range(0 if place == start + n_known - 1 else 4 if has_gaps else 2)
             elif n_known > 2:
                 variants = range(4 if has_gaps else 2)
             else:  # a negation would only be the other value
@@ -159,9 +165,12 @@ def _extend(
                     counts[label] = count if count > goal.tiny else 0.0
                     covered += counts[label]
                 label = commonest(counts) if goal.wanted == ANY_CLASS else goal.wanted
-                bar = min(best[QUALITY], pool[worst, QUALITY])
+                side = pool[worst + 1 + negated]
+                bar = min(best[QUALITY], max(pool[worst, QUALITY], side[QUALITY]))
                 quality = quality_of(counts, covered, label, goal, bar)
                 if quality < bar or quality == UNFIT:
+                    continue
+                if must_gain and gain_of(counts, totals, label) < goal.least_gain:
                     continue
                 test = parent, column, at, filled[place + 1], negated, with_missing
                 if (
@@ -170,10 +179,9 @@ def _extend(
                     and likelihood_ratio(counts, goal.priors) >= goal.critical
                 ):
                     _write(best, quality, covered, test)
-                side = pool[worst + 1 + negated]
                 if counts[label] < covered and _beats(quality, covered, side):
                     _write(side, quality, covered, test)
-                    if is_nominal:
+                    if not adds_up:
                         _admit(side, pool)
         _admit(pool[worst + 1], pool)
         _admit(pool[worst + 2], pool)
@@ -216,7 +224,8 @@ def _admit(candidate: Floats, pool: Floats) -> None:
 def _meeting(bins: Bins, candidate: Floats, rows: Array) -> tuple[Array, int]:
     """The rows that pass the candidate's test, and a hash of them."""
     column, high = int(candidate[COLUMN]), int(candidate[AT])
-    low, gaps = high if bins.is_nominal[column] else 0, bins.starts[column + 1] - 1
+    gaps = bins.starts[column + 1] - 1
+    low = high if bins.is_nominal[column] or high == gaps else 0
     negated, with_missing = candidate[NEGATED] > 0, candidate[MISSING] > 0
     kept, n_kept = np.empty(len(rows), np.uint32), 0
     for row in rows:
