@@ -14,7 +14,8 @@ from workbench.data.arrays import Ints
 from workbench.data.columns import label_of
 from workbench.errors import WorkbenchError
 
-_LIST_TYPES: dict[type, pa.DataType] = {str: pa.list_(pa.string()), int: pa.list_(pa.int64())}
+# Arrow would cut a 2.5 among integers to 2, but refuses an integer that a float cannot hold.
+_LIST_TYPES: dict[type, pa.DataType] = {str: pa.list_(pa.string()), int: pa.list_(pa.float64())}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,7 +85,8 @@ class Baskets:
         # One sort of (basket, item) keys does it all, and narrow keys sort twice as fast.
         shift = len(distinct).bit_length()
         kind = np.int32 if (n_baskets + 1) << shift < 2**31 else np.int64
-        keys = baskets.astype(kind) << shift
+        keys = baskets.astype(kind)
+        keys <<= shift
         keys |= position_of.astype(kind).take(items)  # a blank item makes its key negative
         keys.sort()
         keys = keys[np.searchsorted(keys, kind(0)) :]

@@ -73,7 +73,9 @@ def holds_basket_lines(path: Path, options: ReadOptions) -> bool:
     has_gaps = any(
         re.search(rf"(^|[{delimiter}])[{delimiter}]+[^{delimiter}]", own) for own in lines
     )
-    is_headed_table = has_header and len(rows[0]) == max(lengths)
+    # A stray separator makes a row longer than the header, but only here and there.
+    overlong = sum(len(row) > len(rows[0]) for row in rows)
+    is_headed_table = has_header and overlong <= 0.02 * len(rows)
     return is_ragged and wandering > 0.3 and not has_gaps and not is_headed_table
 
 

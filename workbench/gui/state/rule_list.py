@@ -15,7 +15,7 @@ Direction: TypeAlias = Literal["any", "attract", "compete"]
 
 @dataclass(frozen=True)
 class RuleFilter:
-    """``items`` are names or parts of names, separated by commas, which must all be on the ``side``.
+    """``items`` are names or parts of names, with commas between; all must be on the ``side``.
 
     ``bounds`` holds the least and the greatest value of measures; None is no bound.
     """

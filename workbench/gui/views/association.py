@@ -4,13 +4,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from workbench.api.association import AssociationView
+from workbench.api.association import AssociationRules, AssociationView
+from workbench.data.arrays import Ints
 from workbench.data.columns import counted
-from workbench.gui import theme
 from workbench.gui.state.rule_list import RuleFilter, RuleList
 from workbench.gui.views.base import ViewWidget
 from workbench.gui.widgets.basics import STRETCH, Choice, label, row, tip
@@ -24,24 +25,20 @@ _NARROWEST_SIDE = 130
 _TYPING_PAUSE_MS = 120
 
 
+def _side_text(rules: AssociationRules, sides: Ints, rule: int) -> str:
+    return rules.sides.text(sides[rule])
+
+
 class _RuleModel(FieldModel):
     def __init__(self, rule_list: RuleList) -> None:
         rules, self._list = rule_list.rules, rule_list
-        lift = rules.measure("lift")
         fields = [
-            Field(
-                "IF",
-                lambda rule: rules.sides.text(rules.left[rule]),
-                keys=partial(rule_list.keys, 0),
-            ),
-            Field(
-                "THEN",
-                lambda rule: rules.sides.text(rules.right[rule]),
-                help="The mark is blue where the sides attract, and orange where they compete.",
-                colour=lambda rule: theme.class_colour(int(lift[rule] < 1)),
-            ),
+            Field(title, partial(_side_text, rules, side), keys=partial(rule_list.keys, column))
+            for column, (title, side) in enumerate([("IF", rules.left), ("THEN", rules.right)])
         ]
-        super().__init__([*fields, *map(Field.of, rules.measures.values())], rule_list.shown)
+        competes = (rules.measure("lift") < 1) * np.float32(0.5)
+        measures = rules.measures | {"lift": replace(rules.measures["lift"], shades=competes)}
+        super().__init__([*fields, *map(Field.of, measures.values())], rule_list.shown)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         if column >= 0:
@@ -103,6 +100,8 @@ class AssociationWidget(ViewWidget):
         self.table.chosen.connect(lambda rule: self.selected.emit(rule, rules.describe(rule)))
         self._natural_widths = [self.table.columnWidth(side) for side in (0, 1)]
         wrap_rows(self.table)
+        for _ in rules.extra:  # what the technique ranks by must not be scrolled out of sight
+            self.table.horizontalHeader().moveSection(len(self._source.fields) - 1, 2)
 
         first = row(self.search, self.side, self.hide_redundant, margin=(10, 2, 10, 4))
         bounds = self.direction, self.measure, self.low, self.high

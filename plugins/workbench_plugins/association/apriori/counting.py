@@ -4,21 +4,10 @@ A set's rarest item comes first, and its bitset spans only the baskets with that
 are short on sparse data too. See ``SetTree`` for the nodes.
 """
 
-from collections.abc import Callable
-from typing import Any
-
-import numba.extending
 import numpy as np
 
 from workbench.api import Array, Ints
-from workbench.api.kernels import inline_kernel, lean_kernel
-
-
-def _ones_in(context: Any, word: Any) -> Any:
-    return numba.int64(word), lambda target, builder, signature, values: builder.ctpop(values[0])
-
-
-ones_in: Callable[[Any], int] = numba.extending.intrinsic(_ones_in)
+from workbench.api.kernels import inline_kernel, lean_kernel, ones_in
 
 
 @lean_kernel
@@ -28,7 +17,7 @@ def rank_baskets(
     """Write each basket's ranks to ``ranked`` in order, and to ``tails`` where the rest of the
     basket starts after each occurrence of each rank.
 
-    ``cursors`` starts as each rank's offset in ``tails``, and ``ends`` as each basket's in ``ranked``.
+    ``cursors`` start at each rank's part of ``tails``, and ``ends`` at each basket's of ``ranked``.
     """
     for basket in range(len(starts) - 1):
         for item in members[starts[basket] : starts[basket + 1]]:

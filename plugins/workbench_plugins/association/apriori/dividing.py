@@ -120,6 +120,11 @@ def mark_redundant(
                 lefts[depth], wholes[depth], nexts[depth] = less_left, less_whole, i + 1
 
 
+@inline_kernel
+def _term(seen: float, row: int, column: int, total: int) -> float:
+    return seen * math.log(seen * total / row / column)
+
+
 @lean_kernel
 def excess(both: int, a: int, b: int, total: int) -> float:
     """By how many standard deviations ``both`` exceeds what chance gives two sets of ``a`` and
@@ -128,7 +133,14 @@ def excess(both: int, a: int, b: int, total: int) -> float:
     surplus = float(both - a * b / total)
     if variance <= 0 or surplus == 0:
         return 0.0
-    return math.copysign(max(abs(surplus) - 0.5, 1e-6) / math.sqrt(variance), surplus)
+    deviations = max(abs(surplus) - 0.5, 1e-6) / math.sqrt(variance)
+    if surplus > 0 and deviations > 2:
+        # The normal curve flatters rare coincidences; the likelihood ratio does not.
+        seen = both - 0.5
+        ratio = _term(seen, a, b, total) + _term(total - a - b + seen, total - a, total - b, total)
+        ratio += _term(a - seen, a, total - b, total) + _term(b - seen, total - a, b, total)
+        deviations = min(deviations, math.sqrt(2 * ratio))
+    return math.copysign(deviations, surplus)
 
 
 @lean_kernel
