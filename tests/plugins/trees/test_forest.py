@@ -138,3 +138,13 @@ def test_the_slider_picks_a_tree():
     assert (first.controls[0].value, last.controls[0].value) == (1, 5)
     assert first.tree.totals[0].tolist() != last.tree.totals[0].tolist()
     assert last.tree.summary()["depth"] == 3
+
+
+def test_a_column_of_many_values_is_used_only_as_far_as_it_helps():
+    def accuracy(frame):
+        return wb.fit("forest", loaded(frame), trees=40).summary["oob_accuracy"]
+
+    frame, town = noisy_numbers(1500, columns=8), np.random.default_rng(0).integers(0, 300, 1500)
+    with_town = frame.assign(town=pd.Categorical(town))
+    assert accuracy(with_town) > accuracy(frame) - 0.025
+    assert accuracy(with_town.assign(y=np.where(town % 2, "p", "q"))) > 0.95

@@ -85,7 +85,7 @@ def _merge(
         count = _list_groups(size, room)
         if count < 2:
             return
-        first, second, log_p = _most_alike(count, np.int64(-1), floating, rule, room)
+        first, second, log_p = _most_alike(count, size, floating, rule, room)
         small = _smallest_too_small(count, rule, room)
         is_settled = count == 2 or log_p <= rule.merge_level
         if small < 0 and (is_settled or rule.exhaustive):
@@ -134,15 +134,15 @@ def _list_groups(size: int, room: Room) -> int:
 def _most_alike(
     count: int, including: int, floating: int, rule: Rule, room: Room
 ) -> tuple[int, int, float]:
-    """The allowed pair of groups with the largest p, the first on a tie. Unless ``including`` is
-    negative, that group is one of them."""
+    """The allowed pair of groups with the largest p, the first on a tie. If ``including`` is a
+    group, it is one of them."""
     best = (room.heads[0], room.heads[1], -np.inf)
     for left in range(count):
         for right in range(left + 1, count):
             first, second = room.heads[left], room.heads[right]
             if rule.ordered and right > left + 1 and second != floating:
                 continue
-            if including >= 0 and including != first and including != second:
+            if including <= room.heads[count - 1] and including != first and including != second:
                 continue
             if np.isnan(room.likeness[first, second]):
                 for slot in range(room.table.shape[1]):

@@ -103,7 +103,8 @@ def _group(
     rule = _rule(settings, ordered)
     starts, codes, sums = _tally(level, cells, missing + 1)
     has_missing = codes[starts[1:] - 1] == missing
-    pools, pool_starts = np.arange(len(codes)), starts
+    pools: api.Ints = np.arange(len(codes))
+    pool_starts = starts
     if np.diff(starts).max() > merging.MOST_CATEGORIES + 1:
         pools, pool_starts, sums = _pooled(starts, codes == missing, sums, rule)
 

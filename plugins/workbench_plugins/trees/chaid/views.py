@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from workbench import api
-from workbench.api import trees
+from workbench.api import rules, trees
 from workbench_plugins.trees.chaid import ChaidModel, search
 
-_MOST_GROUPS_SHOWN = 12
+_MOST_SHOWN = 12
 
 
 def format_log(log_value: float, digits: int = 3) -> str:
@@ -87,9 +87,22 @@ def _groups(grouping: search.Grouping, model: ChaidModel) -> str:
     if count == 0:
         return f"No two groups of {api.counted(model.settings.min_leaf, 'row')} each"
     test, column = grouping.test(0), model.tree.inputs[grouping.column]
-    shown = range(min(count, _MOST_GROUPS_SHOWN))
-    labels = [test.condition(0, branch, False).label(column) for branch in shown]
+    shown = range(min(count, _MOST_SHOWN))
+    labels = [_label(test.condition(0, branch, False), column) for branch in shown]
     return "  |  ".join(labels + [f"{count - len(labels)} more"] * (count > len(labels)))
+
+
+def _label(condition: rules.Condition, column: api.Column) -> str:
+    """Like a branch's label, but with room for more categories."""
+    if not condition.codes:
+        return condition.label(column)
+    names = [column.format(code) for code in condition.codes[:_MOST_SHOWN]]
+    n_more = len(condition.codes) - len(names)
+    return (
+        ", ".join(names)
+        + f" and {n_more:,} more" * (n_more > 0)
+        + " or missing" * condition.or_missing
+    )
 
 
 def _verdict(model: ChaidModel, node: int, winner: search.Grouping) -> str:

@@ -104,7 +104,7 @@ def _measured(
     left_out = (np.array(draws) == 0) & (data.weights > 0)
     rises = voting.shuffling_losses(grove, data, left_out, rng)
     gains = np.bincount(tests.column, _gains(grove, totals, data), len(data.inputs))
-    return _Batch(grove, np.packbits(left_out, axis=1), rises, gains)
+    return _Batch(grove, np.packbits(left_out, axis=1), rises, np.asarray(gains, np.float64))
 
 
 def _gains(grove: Grove, totals: api.Floats, data: api.Examples) -> api.Floats:

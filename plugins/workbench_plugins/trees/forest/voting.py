@@ -1,5 +1,7 @@
 """Averaging the trees' predictions, for new rows and for rows that a tree did not learn from."""
 
+from typing import Any
+
 import numpy as np
 
 from workbench import api
@@ -84,15 +86,16 @@ def shuffling_losses(
 
 @inline_kernel
 def _child(
-    nodes: Nodes, tests: TestArrays, tree: int, test: int, by_column: api.Floats, row: int
+    nodes: Nodes, tests: TestArrays, tree: int, test: Any, by_column: api.Floats, row: Any
 ) -> int:
     branch = branch_of(tests, test, test + 1, by_column, row)
-    return 2 * test + tree + 1 + (nodes.heavier[test] if branch == NO_BRANCH else branch)
+    left: int = 2 * test + tree + 1
+    return left + (nodes.heavier[test] if branch == NO_BRANCH else branch)
 
 
 @lean_kernel
 def _walk(
-    nodes: Nodes, tests: TestArrays, tree: int, by_column: api.Floats, walks: api.Array, count: int
+    nodes: Nodes, tests: TestArrays, tree: int, by_column: api.Floats, walks: api.Array, count: Any
 ) -> None:
     """Take the first walks to their leaves. They step in turn, and without a jump that depends on
     the branch, so that the processor works on many at once."""
