@@ -59,36 +59,44 @@ class BayesModel(api.Model):
 
 def fit(data: api.Examples, smoothing: float, context: api.Context) -> BayesModel:
     classes, y = np.unique(data.y, return_inverse=True)
-    scale = api.preparation.Scale.fit(data)
     distributions: dict[int, Bells | Shares] = {}
+    # Numeric inputs with the same gaps are estimated in one call.
+    alike: dict[bytes, list[int]] = {}
     for position, (column, cells) in enumerate(zip(data.inputs, data.by_column, strict=True)):
-        context.progress(position / len(data.inputs), "Estimating the distributions")
         known = ~np.isnan(cells)
-        cells, rows = cells[known], (y[known], data.weights[known], len(classes))
-        if not len(cells) or cells.min() == cells.max():
+        if not np.fmin.reduce(cells) < np.fmax.reduce(cells):
             continue
         if column.is_nominal:
-            distributions[position] = _shares(cells, *rows, len(column.values), smoothing)
+            rows = cells[known], y[known], data.weights[known]
+            distributions[position] = _shares(*rows, len(classes), len(column.values), smoothing)
         else:
-            mean, unit = scale.offsets[position], scale.divisors[position]
-            means, variances = _moments((cells - mean) / unit, *rows)
-            distributions[position] = Bells(mean + means * unit, np.sqrt(variances) * unit)
-    return BayesModel(classes, np.bincount(y, data.weights) / data.weights.sum(), distributions)
+            alike.setdefault(known.tobytes(), []).append(position)
+    scale = api.preparation.Scale.fit(data)
+    for gaps, positions in alike.items():
+        context.progress(len(distributions) / len(data.inputs), "Estimating the distributions")
+        known = np.frombuffer(gaps, bool)
+        centres, units = scale.offsets[positions], scale.divisors[positions]
+        cells = (data.by_column[positions].T[known] - centres) / units
+        means, variances = _moments(cells, y[known], data.weights[known], len(classes))
+        bells = map(Bells, (centres + means * units).T, (np.sqrt(variances) * units).T)
+        distributions.update(zip(positions, bells, strict=True))
+    priors = np.bincount(y, data.weights) / data.weights.sum()
+    return BayesModel(classes, priors, dict(sorted(distributions.items())))
 
 
 def _moments(
     cells: api.Floats, y: api.Ints, weights: api.Floats, n_classes: int
 ) -> tuple[api.Floats, api.Floats]:
-    """Each class's mean and variance of standardised cells. Those of all the rows stand in where a
-    class has too few."""
+    """Each class's means and variances of standardised cells. Those of all the rows stand in where
+    a class has too few."""
     present = np.flatnonzero(counts := np.bincount(y, minlength=n_classes))
-    fitted = GaussianNB(var_smoothing=0).partial_fit(cells[:, None], y, present, weights)
-    means, variances = np.zeros(n_classes), np.ones(n_classes)
-    means[present], variances[present] = fitted.theta_[:, 0], fitted.var_[:, 0]
+    fitted = GaussianNB(var_smoothing=0).partial_fit(cells, y, present, weights)
+    means, variances = np.zeros((2, n_classes, cells.shape[1]))
+    means[present], variances[present] = fitted.theta_, fitted.var_
     variances[counts < 2] = 1
     # Numbers recorded in steps are uncertain by that rounding, even if a class has only one value.
-    step = np.median(np.diff(np.unique(cells)))
-    return means, np.maximum(variances, max(step**2 / 12, _LEAST_VARIANCE))
+    steps = np.array([np.median(np.diff(np.unique(own))) for own in cells.T])
+    return means, np.maximum(variances, np.maximum(steps**2 / 12, _LEAST_VARIANCE))
 
 
 def _shares(

@@ -19,6 +19,7 @@ class _Shown:
     outcome: str
     remark: str = ""
     controls: list[api.Pick | api.Slider] = field(default_factory=list)
+    colours: tuple[int, int] = (0, 1)  # of the effects that lower and that raise the outcome
 
 
 def _shown(model: Regression, data: api.Examples, request: api.Request) -> _Shown:
@@ -39,7 +40,8 @@ def _shown(model: Regression, data: api.Examples, request: api.Request) -> _Show
     scaled = model.coefficients[:, chosen] - model.coefficients[:, base]
     constant = model.intercepts[chosen] - model.intercepts[base]
     outcome = f"log odds of “{labels[chosen]}” against “{labels[base]}”"
-    return _Shown(Equation.of(data, model.terms, scaled, constant), outcome, "", controls)
+    colours = int(model.classes[base]), int(model.classes[chosen])
+    return _Shown(Equation.of(data, model.terms, scaled, constant), outcome, "", controls, colours)
 
 
 def coefficients(model: Regression, data: api.Examples, request: api.Request) -> api.View:
@@ -48,6 +50,8 @@ def coefficients(model: Regression, data: api.Examples, request: api.Request) ->
     slopes = np.array([*(term.coefficient for term in terms), shown.equation.constant])
     effects = np.array([*(term.effect for term in terms), np.nan])
     shades = np.nan_to_num(effects) / (np.abs(effects[:-1]).max(initial=0) or 1)
+    # Tints have the colours of the first two classes, and must not suggest the wrong one.
+    shades *= {(0, 1): 1, (1, 0): -1}.get(shown.colours, 0)
     per_unit = "for one unit more, or for this value in place of the commonest."
     columns = [
         api.TableColumn("Term", [*(term.name for term in terms), "(constant)"]),
@@ -77,7 +81,7 @@ def effects(model: Regression, data: api.Examples, request: api.Request) -> api.
     sizes = np.array([term.effect for term in terms])
     total = len(shown.equation.terms)
     return api.ChartView(
-        [api.Bars([term.name for term in terms], sizes, (sizes > 0).astype(np.int64))],
+        [api.Bars([_short(term.name) for term in terms], sizes, np.take(shown.colours, sizes > 0))],
         x_label=f"Change in {_the(model, shown)}",
         caption=(
             "The effect of one standard deviation more, or of a value in place of the commonest."
@@ -93,6 +97,11 @@ def equation(model: Regression, data: api.Examples, request: api.Request) -> api
     caption += " A term in brackets is 1 where it holds, and else 0." * bool(model.terms.places)
     text = shown.equation.text(shown.outcome)
     return api.TextView(text, caption=caption + shown.remark, controls=shown.controls)
+
+
+def _short(name: str) -> str:
+    """Cut in the middle, because the end names the value."""
+    return name if len(name) <= 26 else f"{name[:12]}…{name[-13:]}"
 
 
 def _the(model: Regression, shown: _Shown) -> str:

@@ -49,7 +49,7 @@ class Equation:
             base, *labels = [*map(column.format, terms.values[position]), "any rarer value"]
             parts.append(scaled[span][0])
             for label, change in zip(labels, scaled[span][1:] - parts[-1], strict=False):
-                own.append(Term(f"{column.name} = {label}", change, change, f"not {base}", base))
+                own.append(Term(f"{column.name} = {label}", change, change, f"from {base}", base))
         total = sum(parts) if abs(sum(parts)) > _NOISE * max(map(abs, parts)) else 0.0
         return cls(total, sorted(own, key=lambda term: -abs(term.effect)))
 

@@ -28,7 +28,9 @@ class Terms(api.Record):
 
     @classmethod
     def fit(cls, data: api.Examples) -> "Terms":
-        numeric, values, places = [], {}, {}
+        numeric: list[int] = []
+        values: dict[int, api.Ints] = {}
+        places: dict[int, api.Ints] = {}
         for position in np.flatnonzero(data.by_column.min(1) < data.by_column.max(1)).tolist():
             column, cells = data.inputs[position], data.by_column[position]
             if not column.is_nominal:
@@ -66,7 +68,7 @@ class Terms(api.Record):
         return np.clip(numbers, -_FARTHEST, _FARTHEST, out=numbers).T
 
     def place_of(self, data: api.Examples, position: int) -> api.Ints:
-        return self.places[position][data.by_column[position].astype(np.int64)]
+        return self.places[position].take(data.by_column[position].astype(np.int64))
 
     def matrix(self, data: api.Examples) -> Any:
         """A row per example and a column per term; sparse if it is large and mostly zeros."""

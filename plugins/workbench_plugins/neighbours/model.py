@@ -51,7 +51,7 @@ class NeighboursModel(api.Model):
         edge = np.where(has_room, squares, 0).max(axis=1, keepdims=True)
         inside, tied = squares < edge, squares == edge
         places = self.k - (counts * inside).sum(axis=1, keepdims=True)
-        say = inside + tied * places / (counts * tied).sum(axis=1, keepdims=True)
+        say = inside + tied * np.minimum(places / (counts * tied).sum(axis=1, keepdims=True), 1)
         if self.by_distance:
             # Relative to the nearest, so that rows at no distance take the whole vote.
             ratios = np.divide(squares[:, :1], squares, np.ones_like(squares), where=squares > 0)
