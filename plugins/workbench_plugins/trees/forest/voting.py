@@ -1,5 +1,6 @@
 """Averaging the trees' predictions, for new rows and for rows that a tree did not learn from."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from workbench.api.trees import NO_BRANCH, TestArrays, branch_of
 from workbench_plugins.trees.forest.grove import Grove, Nodes
 
 _ROWS_IN_BLOCK = 32_768
+_ROWS_WORTH_THREADS = 4_000
 _MOST_ROWS_SHUFFLED = 250
 
 # A walk is a row on its way down a tree. In the column SWAPPED, it has the value of the row DONOR.
@@ -23,13 +25,22 @@ def _blank_walks() -> api.Array:
     return walks
 
 
+def _blocks(n_rows: int) -> range:
+    """Where each block of rows starts. They are even in number, and whole bytes of bits long."""
+    count = 2 * (n_rows // (2 * _ROWS_IN_BLOCK) + 1) if n_rows > _ROWS_WORTH_THREADS else 1
+    return range(0, n_rows, 8 * (n_rows // (8 * count) + 1))
+
+
 def predict(grove: Grove, data: api.Examples, n_slots: int) -> api.Floats:
-    sums, walks = np.zeros((len(data), n_slots)), _blank_walks()
+    sums, blocks = np.zeros((len(data), n_slots)), _blocks(len(data))
     nodes, tests = grove.arrays()
-    for start in range(0, len(data), _ROWS_IN_BLOCK):
-        rows = np.arange(start, min(start + _ROWS_IN_BLOCK, len(data)))
+
+    def vote(start: int) -> None:
+        rows, walks = np.arange(start, min(start + blocks.step, len(data))), _blank_walks()
         for tree in range(len(grove)):
             _add_votes(nodes, tests, tree, data.by_column, rows, walks, sums)
+
+    api.map_threads(vote, blocks, os.cpu_count() or 1)
     return sums / len(grove)
 
 
@@ -43,12 +54,10 @@ def out_of_bag(
     nodes, tests = grove.arrays()
     sums, y = np.zeros((len(data), data.n_classes or 1)), data.y.astype(np.float64)
     votes, losses = np.zeros((2, len(data)))
-    # An even number of equal blocks, in whole bytes, shares well between threads.
-    n_blocks = 2 * (len(data) // (2 * _ROWS_IN_BLOCK) + 1) if len(data) > 4_000 else 1
-    step = 8 * (len(data) // (8 * n_blocks) + 1)
+    blocks = _blocks(len(data))
 
     def changes(start: int) -> api.Floats:
-        size = min(step, len(data) - start)
+        size = min(blocks.step, len(data) - start)
         walks, found = _blank_walks(), np.zeros((len(grove), 2))
         for tree in range(len(grove)):
             bits = np.unpackbits(left_out[tree, start // 8 :], count=size)
@@ -58,8 +67,8 @@ def out_of_bag(
         context.progress(start / len(data), "Out-of-bag score")
         return found
 
-    blocks = api.map_threads(changes, range(0, len(data), step), context.threads)
-    weight, loss = np.sum(blocks, axis=0).cumsum(axis=0).T
+    by_block = api.map_threads(changes, blocks, context.threads)
+    weight, loss = np.sum(by_block, axis=0).cumsum(axis=0).T
     return weight, np.maximum(loss, 0)
 
 
@@ -88,9 +97,22 @@ def shuffling_losses(
 def _child(
     nodes: Nodes, tests: TestArrays, tree: int, test: Any, by_column: api.Floats, row: Any
 ) -> int:
-    branch = branch_of(tests, test, test + 1, by_column, row)
     left: int = 2 * test + tree + 1
-    return left + (nodes.heavier[test] if branch == NO_BRANCH else branch)
+    value, threshold = (
+        by_column[tests.column[np.uint64(test)], row],
+        tests.threshold[np.uint64(test)],
+    )
+    if not np.isnan(value - threshold):  # a known number, which is by far the commonest case
+        return left + int(value > threshold)
+    return left + _unusual_branch(nodes, tests, test, by_column, row)
+
+
+@inline_kernel
+def _unusual_branch(
+    nodes: Nodes, tests: TestArrays, test: int, by_column: api.Floats, row: int
+) -> int:
+    branch = branch_of(tests, test, test + 1, by_column, row)
+    return int(nodes.heavier[test]) if branch == NO_BRANCH else branch
 
 
 @lean_kernel
