@@ -32,7 +32,7 @@ class C50Params(api.Params):
         "What errors cost, with the actual class first: “yes predicted as no = 5”, or for short "
         "“yes as no = 5”. Put semicolons between several. Any other error costs 1.",
         title="Error costs",
-        none="yes as no = 5",
+        none="e.g. yes as no = 5",
     )
     confidence: float = api.param(
         0.25,

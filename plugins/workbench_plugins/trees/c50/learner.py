@@ -14,7 +14,8 @@ from workbench_plugins.trees.c50.model import C50Model, Costs, Member, TreeMembe
 from workbench_plugins.trees.c50.rule_sets import rule_set, value_counts
 from workbench_plugins.trees.c50.winnowing import winnow
 
-_LATER_SIZE = 1.1  # of the first tree's leaves
+# Later trees have a tenth more leaves than the first, and a few spare in case that is tiny.
+_LATER_SIZE, _SPARE_LEAVES = 1.1, 4
 # Each leaf's rule is tried on every row, so a huge tree is cut back first to keep the time linear.
 _MOST_LEAF_ROWS, _ALWAYS_ALLOWED_LEAVES = 300_000_000, 2_000
 
@@ -58,10 +59,10 @@ class _Learner:
         tree = grower.locally_pruned(tree, weights)
         if grower.params.rules:
             tree = held_to(tree, max(_ALWAYS_ALLOWED_LEAVES, _MOST_LEAF_ROWS / len(weights)))
-        elif self.prunes_globally:
+        elif self.prunes_globally and self.most_leaves is None:
             tree = globally_pruned(tree)
         if self.most_leaves is None:
-            self.most_leaves = np.ceil(_LATER_SIZE * tree.is_leaf.sum())
+            self.most_leaves = np.ceil(_LATER_SIZE * tree.is_leaf.sum()) + _SPARE_LEAVES
         elif len(tree := held_to(tree, self.most_leaves)) == 1:
             return None
         if not grower.params.rules:

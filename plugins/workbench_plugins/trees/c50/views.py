@@ -26,7 +26,7 @@ def tree(model: C50Model, data: api.Examples, request: api.Request) -> api.View:
         return _of_trial(api.TreeView(shown), model, trial)
     labels = [shown.target.format(verdict) for verdict in verdicts]
     differs = (verdicts != shown.outcomes) & shown.is_leaf
-    notes = [f"By cost: {label}" if own else "" for label, own in zip(labels, differs, strict=True)]
+    notes = [f"Predicts {label}" if own else "" for label, own in zip(labels, differs, strict=True)]
     caption = "Each leaf predicts the class of least expected cost, which may not be its commonest."
     return _of_trial(api.TreeView(shown, notes, labels, caption=caption), model, trial)
 
