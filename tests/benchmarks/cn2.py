@@ -1,4 +1,4 @@
-"""CN2 against Orange's, and alone on a large table: python -m tests.benchmarks.cn2 [ROWS [LARGE]]"""
+"""CN2 against Orange's, then on a large table: python -m tests.benchmarks.cn2 [ROWS [LARGE]]"""
 
 import sys
 from functools import partial

@@ -13,7 +13,7 @@ class ItruleModel(api.AssociationModel):
 
     ``tallies[n]`` counts the rules of n + 1 conditions that were EXAMINED, those of them that the
     bound PRUNED, and those that ENTERED the list of the best so far. ``floors[n]`` is the J that a
-    rule needed after that. ``bounds`` holds the most that each rule could reach if it were extended.
+    rule needed after that. ``bounds`` holds the most that each rule could reach if extended.
     """
 
     rules: api.AssociationRules

@@ -82,7 +82,8 @@ def search_from(
     n_alive[0] = n_claims
     path, sizes = np.zeros(length, np.int64), np.zeros(length, np.int64)
     path[0] = first
-    slots, bits = together, np.zeros((0, 0), np.uint64)
+    slots: Ints = together
+    bits = np.zeros((0, 0), np.uint64)
     covers = np.zeros((length, (len(baskets) + 63) // 64), np.uint64)
     depth, covered = 0, len(baskets)
     while depth >= 0 and steps <= allowed:

@@ -4,8 +4,6 @@ from typing import Literal
 
 from workbench import api
 
-QUALITIES = {"m-estimate": "m-estimate", "laplace": "Laplace", "entropy": "Entropy"}
-
 
 class Cn2Params(api.Params):
     ordered: bool = api.param(
@@ -18,7 +16,7 @@ class Cn2Params(api.Params):
         "m-estimate",
         "What makes a rule good. Entropy seeks pure rules, however small; Laplace accuracy "
         "prefers larger ones, and the m-estimate larger still.",
-        labels=QUALITIES,
+        labels={"m-estimate": "m-estimate", "laplace": "Laplace", "entropy": "Entropy"},
     )
     m: float | None = api.param(
         None,

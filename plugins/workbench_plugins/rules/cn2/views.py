@@ -7,7 +7,7 @@ from workbench.api.rules import describe_all, first_largest, rows_meeting
 from workbench_plugins.rules.cn2.learner import Coverer, p_value
 from workbench_plugins.rules.cn2.measures import ANY_CLASS
 from workbench_plugins.rules.cn2.model import Cn2Model
-from workbench_plugins.rules.cn2.params import QUALITIES, Cn2Params
+from workbench_plugins.rules.cn2.params import Cn2Params
 from workbench_plugins.rules.cn2.search import BEST, PARENT, QUALITY, START
 
 _CAPTIONS = {
@@ -21,9 +21,9 @@ _CAPTIONS = {
     ),
 }
 _MEANINGS = {
-    "m-estimate": "Accuracy, drawn towards the class's usual share. Higher is better.",
-    "laplace": "(Correct + 1) / (covered + classes). Higher is better.",
-    "entropy": "How mixed the classes are, in bits. Lower is better.",
+    "m-estimate": "The m-estimate: accuracy, drawn towards the class's usual share.",
+    "laplace": "Laplace accuracy: (correct + 1) / (covered + classes).",
+    "entropy": "Entropy: how mixed the classes are, in bits. Lower is better.",
 }
 _CHANCE = (
     "The chance of so unusual a mix of classes among rows drawn at random. It does not allow for "
@@ -38,7 +38,7 @@ def rules(model: Cn2Model) -> api.View:
 
 def select_rule(model: Cn2Model, data: api.Examples, rule: int) -> api.Selection:
     if model.rules.reading == "voting" and rule == model.default:
-        rows = np.flatnonzero(~model.votes(data).any(axis=1))
+        rows: api.Ints = np.flatnonzero(~model.votes(data).any(axis=1))
     else:
         rows = api.RulesView(model.rules).rows(data, rule)
     return api.Selection(rows, model.rules.describe(rule))
@@ -53,7 +53,7 @@ def _measures(
         qualities = np.where(is_reflected, qualities + 2, np.abs(qualities))
     chances = ["" if np.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}" for p in p_values]
     return [
-        api.TableColumn(QUALITIES[name], qualities, help=_MEANINGS[name]),
+        api.TableColumn("Quality", qualities, help=_MEANINGS[name]),
         api.TableColumn("p", chances, "figure", _CHANCE),
     ]
 
@@ -93,11 +93,15 @@ def working(model: Cn2Model, data: api.Examples, request: api.Request) -> api.Vi
         ],
         highlight=shown.index(chosen),
         wrapped=[1],
-        caption=(
-            f"The search for rule {rule + 1}, among the {api.counted(len(rows), 'row')} left. Each "
-            f"step adds a test to every rule of the step before, and keeps the best "
-            f"{coverer.params.beam_width} that still make errors. The best rule of any step is "
-            f"chosen{', if it is significant' if coverer.params.significance else ''}."
-        ),
+        caption=f"Rule {rule + 1}, from {api.counted(len(rows), 'row')}. {_method(coverer.params)}",
         controls=[api.Slider("rule", "Rule", 1, model.default, rule + 1)],
+    )
+
+
+def _method(params: Cn2Params) -> str:
+    check = " A further test must help more than chance would." * params.check_conditions
+    return (
+        "Each step adds a test to the rules of the step before, and keeps the best "
+        f"{params.beam_width} that still make errors.{check} The best "
+        f"{'significant ' if params.significance else ''}rule of any step is chosen."
     )
