@@ -85,7 +85,7 @@ class GuidePage(QTabWidget):
         view = side_by_side(session.installed)
         fields = [*map(Field.of, view.columns)]
         self.table.present(FieldModel(fields, np.arange(len(session.installed))))
-        self.table.wrap(range(len(fields)))
+        self.table.wrap(range(len(fields)), least_width=100)
         self._refresh()
 
     def _set_rows(self, rows: object) -> None:

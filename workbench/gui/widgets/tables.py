@@ -138,6 +138,8 @@ class Table(QTableView):
     def __init__(self, numbered: bool = False) -> None:
         super().__init__()
         self.source: FieldModel | None = None
+        self._wrapped: list[int] = []
+        self._least_width = 0
         self.setAlternatingRowColors(True)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -179,12 +181,11 @@ class Table(QTableView):
         source.modelReset.connect(self._fit_soon.start)
         self._fit_soon.start()
 
-    def wrap(self, columns: Iterable[int]) -> None:
+    def wrap(self, columns: Iterable[int], least_width: int = 220) -> None:
         """Let these columns share the spare width, and their text take the lines that it needs."""
         self.setWordWrap(True)
         self.horizontalHeader().setStretchLastSection(False)
-        for column in columns:
-            self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+        self._wrapped, self._least_width = list(columns), least_width
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -194,6 +195,10 @@ class Table(QTableView):
         if self.source is None or not self.wordWrap():
             return
         columns = range(len(self.source.fields))
+        taken = sum(self.columnWidth(column) for column in columns if column not in self._wrapped)
+        for column in self._wrapped:
+            share = (self.viewport().width() - taken) // len(self._wrapped)
+            self.setColumnWidth(column, max(share, self._least_width))
         for line in range(max(self.rowAt(0), 0), len(self.source.items)):
             if self.rowViewportPosition(line) > self.height():
                 break
