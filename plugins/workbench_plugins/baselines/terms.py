@@ -68,7 +68,7 @@ class Terms(api.Record):
         return np.clip(numbers, -_FARTHEST, _FARTHEST, out=numbers).T
 
     def place_of(self, data: api.Examples, position: int) -> api.Ints:
-        return self.places[position].take(data.by_column[position].astype(np.int64))
+        return np.asarray(self.places[position][data.by_column[position].astype(np.int64)])
 
     def matrix(self, data: api.Examples) -> Any:
         """A row per example and a column per term; sparse if it is large and mostly zeros."""
