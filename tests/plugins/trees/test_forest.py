@@ -109,6 +109,12 @@ def test_it_learns_from_being_missing(values):
     assert wb.fit("forest", loaded(frame)).predict(frame).tolist() == frame.y.tolist()
 
 
+def test_a_number_beyond_the_known_ones_is_not_taken_for_missing():
+    frame = pd.DataFrame({"x": [1.5, 2.5, None] * 30, "y": ["known", "known", "gap"] * 30})
+    predicted = wb.fit("forest", loaded(frame)).predict(pd.DataFrame({"x": [-9.0, 9.0]}))
+    assert predicted.tolist() == ["known", "known"]
+
+
 def test_an_unseen_value_follows_the_larger_branch():
     frame = pd.DataFrame({"x": ["a"] * 20 + ["b"] * 80, "y": ["p"] * 20 + ["q"] * 80})
     assert wb.fit("forest", loaded(frame)).predict(pd.DataFrame({"x": ["z"]}))[0] == "q"

@@ -85,7 +85,10 @@ def _draw(
     drawn: api.Ints,
     allowed: api.Bools,
 ) -> None:
-    """List each node's inputs, each followed by its twin if ``drawn`` has room for that."""
+    """List each node's inputs, each after its twin if ``drawn`` has room for that.
+
+    The twin wins a tie, because its cut between missing and known puts no bound on the known.
+    """
     width = drawn.shape[1] // chances.shape[1]
     for node in range(len(drawn)):
         size = 0
@@ -96,6 +99,6 @@ def _draw(
         for turn in range(min(size, chances.shape[1])):
             place = turn + int(chances[node, turn] * (size - turn))
             column, pool[place] = pool[place], pool[turn]
-            drawn[node, width * turn] = column
-            drawn[node, width * (turn + 1) - 1] = twin[column]
+            drawn[node, width * turn] = twin[column]
+            drawn[node, width * (turn + 1) - 1] = column
             allowed[node, column] = allowed[node, twin[column]] = True
