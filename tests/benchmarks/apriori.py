@@ -20,7 +20,7 @@ def ours(lists, count):
 def compare(name, count, kind):
     lines = (REFERENCE / "data" / f"{name}.dat").read_text().splitlines()
     lists = [[kind(item) for item in line.split()] for line in lines]
-    methods = (fim.apriori, fim.eclat, fim.fpgrowth)
+    methods = (fim.eclat, fim.fpgrowth)  # its apriori is far slower on both
     peers = {f"pyfim {own.__name__}": partial(own, lists, supp=-count) for own in methods}
     n_sets = ours(lists, count)
     assert n_sets == len(fim.eclat(lists, supp=-count))

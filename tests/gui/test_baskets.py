@@ -14,7 +14,7 @@ def test_job_5_from_a_basket_file_to_rules(analyst, shop):
     analyst.run()
     widget = analyst.view("Rules")
     assert analyst.steps <= 4
-    assert analyst.sees("led by bread → butter") and analyst.sees("Apriori on shop.csv")
+    assert analyst.sees("led by butter → bread") and analyst.sees("Apriori on shop.csv")
 
     analyst.click_cell(widget.table, 0)
     assert analyst.selected_rows() == list(range(0, len(LINES), 2))

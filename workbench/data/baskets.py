@@ -76,7 +76,9 @@ class Baskets:
         are equal but for surrounding spaces are one item, and a blank one is none.
         """
         stripped = np.array([name.strip() for name in names], object)
-        occurs = (np.bincount(items, minlength=len(stripped)) > 0) & (stripped != "")
+        occurs = np.zeros(len(stripped), bool)
+        occurs[items] = True
+        occurs &= stripped != ""
         if not occurs.any():
             raise WorkbenchError("The baskets hold no items.")
         distinct, positions = np.unique(stripped[occurs], return_inverse=True)
@@ -87,7 +89,7 @@ class Baskets:
         kind = np.int32 if (n_baskets + 1) << shift < 2**31 else np.int64
         keys = baskets.astype(kind)
         keys <<= shift
-        keys |= position_of.astype(kind).take(items)  # a blank item makes its key negative
+        keys |= position_of.astype(kind)[items]  # a blank item makes its key negative
         keys.sort()
         keys = keys[np.searchsorted(keys, kind(0)) :]
         if (repeats := keys[1:] == keys[:-1]).any():
@@ -103,7 +105,8 @@ class Baskets:
         encoded = pc.dictionary_encode(column.flatten(), null_encoding="encode")
         values = encoded.dictionary.to_pylist()
         names = ["" if value is None or value != value else label_of(value) for value in values]
-        baskets = np.asarray(pc.list_parent_indices(column))
+        sizes = np.asarray(pc.list_value_length(column).fill_null(0))
+        baskets = np.repeat(np.arange(len(column), dtype=np.int32), sizes)
         return cls.of_pairs(len(column), baskets, np.asarray(encoded.indices), names)
 
 

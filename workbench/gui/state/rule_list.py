@@ -44,7 +44,8 @@ class RuleList:
     def keys(self, column: int) -> Array:
         if column < 2:
             return np.asarray(self._places[self.rules.right if column else self.rules.left])
-        return self.rules.measure(list(self.rules.measures)[column - 2])
+        values = self.rules.measure(list(self.rules.measures)[column - 2])
+        return np.unique(values, return_inverse=True)[1] if values.dtype.kind == "U" else values
 
     def sort(self, column: int, descending: bool) -> None:
         """Ties keep the technique's order."""

@@ -17,7 +17,6 @@ from workbench.gui.views.base import ViewWidget
 from workbench.gui.widgets.basics import STRETCH, Choice, label, row, tip
 from workbench.gui.widgets.forms import parse_entry
 from workbench.gui.widgets.tables import Field, FieldModel, Table
-from workbench.gui.widgets.wrapping import wrap_rows
 
 _SIDES = {"either": "on either side", "left": "in IF", "right": "in THEN"}
 _DIRECTIONS = {"any": "Any lift", "attract": "Lift above 1", "compete": "Lift below 1"}
@@ -76,7 +75,8 @@ class AssociationWidget(ViewWidget):
         self._bounded = "confidence"
         self._typed: dict[str, list[str]] = {}
         self.measure = Choice(self._choose_measure)
-        self.measure.offer({key: own.name for key, own in rules.measures.items()}, self._bounded)
+        numeric = {k: own.name for k, own in rules.measures.items() if Field.of(own).is_number}
+        self.measure.offer(numeric, self._bounded)
         self.low, self.high = QLineEdit(placeholderText="from"), QLineEdit(placeholderText="to")
         for bound in (self.low, self.high):
             bound.setFixedWidth(64)
@@ -99,7 +99,7 @@ class AssociationWidget(ViewWidget):
         self.table.present(self._source)
         self.table.chosen.connect(lambda rule: self.selected.emit(rule, rules.describe(rule)))
         self._natural_widths = [self.table.columnWidth(side) for side in (0, 1)]
-        wrap_rows(self.table)
+        self.table.wrap([])  # the sides get their widths on each resize, and may need to scroll
         for _ in rules.extra:  # what the technique ranks by must not be scrolled out of sight
             self.table.horizontalHeader().moveSection(len(self._source.fields) - 1, 2)
 

@@ -32,6 +32,14 @@ APRIORI = api.Technique(
     ),
     params=AprioriParams,
     tasks=["association"],
+    traits=api.Traits(
+        explains="fully",
+        quick_up_to=200_000,
+        split_rule="Support, confidence",
+        branching="Item sets, level by level",
+        pruning="Infrequent subsets",
+        missing_values="Not an item",
+    ),
     renderers=[
         api.Renderer("Rules", views.rules, applies=lambda model: model.rules is not None),
         api.Renderer("Competing", views.competing, applies=lambda model: model.rules is not None),

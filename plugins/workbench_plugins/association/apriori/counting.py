@@ -48,14 +48,18 @@ def count_pairs(
     found: Ints,
 ) -> int:
     """Write a column (first, second, count) for each frequent pair whose first rank is in range."""
-    n_found = 0
+    n_found, end = 0, len(tally) - 1
     for first in range(low, high):
-        for tail in tails[offsets[first] : offsets[first + 1]]:
+        own = tails[offsets[first] : offsets[first + 1]]
+        # Taking the first rank of every tail beforehand lets the baskets load in parallel.
+        for tail in own:
+            tally[ranked[tail]] += 1
+        for tail in own:
             position = np.uint64(tail)
-            while ranked[position] >= 0:
-                tally[np.uint32(ranked[position])] += 1
+            while ranked[position] != end:
                 position += np.uint64(1)
-        for second in range(first + 1, len(tally)):
+                tally[ranked[position]] += 1
+        for second in range(first + 1, end):
             if tally[second] >= least:
                 found[0, n_found], found[1, n_found] = first, second
                 found[2, n_found] = tally[second]
@@ -86,11 +90,14 @@ def fill_bitsets(
             partners = item[first_child[first + 1] : first_child[first + 2]]
             for row in range(len(partners)):
                 row_of[partners[row]] = (row + 1) * ((count + 63) >> 6)
+            for basket in range(count):  # first, as in count_pairs
+                word = row_of[ranked[own[basket]]] + (basket >> 6)
+                block[np.uint64(word)] |= np.uint64(1) << np.uint64(basket & 63)
             for basket in range(count):
                 position, bit = np.uint64(own[basket]), np.uint64(1) << np.uint64(basket & 63)
-                while ranked[position] >= 0:
-                    block[np.uint64(row_of[np.uint32(ranked[position])] + (basket >> 6))] |= bit
+                while ranked[position] != len(row_of) - 1:
                     position += np.uint64(1)
+                    block[np.uint64(row_of[ranked[position]] + (basket >> 6))] |= bit
             for partner in partners:
                 row_of[partner] = 0
 

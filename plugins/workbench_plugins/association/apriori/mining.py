@@ -121,14 +121,14 @@ class Miner:
         rank_of[self._ranking] = np.arange(n)
         offsets = starts_of(self._counts)
         tails = np.empty(offsets[-1], np.uint32)
-        ranked = np.full(len(baskets.members) + len(baskets), -1, np.int32)  # -1 ends a basket
+        ranked = np.full(len(baskets.members) + len(baskets), n, np.uint32)  # n ends a basket
         ends = (baskets.starts[:-1] + np.arange(len(baskets))).astype(np.uint32)
         given = baskets.starts, baskets.members
         counting.rank_baskets(*given, rank_of, offsets[:-1].copy(), ends, ranked, tails)
         self._occurrences = offsets, tails, ranked
 
         def count(low: int, high: int, work: int) -> api.Ints:
-            tally, found = np.zeros(n, np.int32), np.empty((3, work), np.int32)
+            tally, found = np.zeros(n + 1, np.int32), np.empty((3, work), np.int32)
             kept = counting.count_pairs(low, high, self._least, *self._occurrences, tally, found)
             return found[:, :kept] + np.array([[1], [0], [0]], np.int32)  # a rank's node is one up
 
@@ -147,7 +147,7 @@ class Miner:
         tree = self._nodes[1], self._first_child, self._blocks
 
         def fill(task: tuple[int, int, int]) -> None:
-            rows = np.zeros(n, np.int64)
+            rows = np.zeros(n + 1, np.int64)
             counting.fill_bitsets(*task[:2], *self._occurrences, *tree, rows, self._bits)
 
         tasks = _tasks(self._counts * (partners > 1), _OCCURRENCES_PER_TASK)
@@ -169,8 +169,9 @@ class Miner:
                 start + low, start + high, self._least, *tree, self._blocks, self._bits, *room
             )
             counted.append(tried)
-            subsets[low] = links[:kept].copy()
-            return found[:, :kept].copy()
+            is_sparse = 2 * kept < work  # then copies are worth it, to free the rest
+            subsets[low] = np.array(links[:kept], copy=is_sparse)
+            return np.array(found[:, :kept], copy=is_sparse)
 
         parts = self._share_out(joins, most, count)
         self._subsets = np.concatenate([subsets[low] for low in sorted(subsets)])

@@ -21,7 +21,6 @@ class AprioriParams(api.Params):
         "them (50). Without it, the best rules are found.",
         title="Min. support",
         none="Automatic",
-        above=0,
     )
     min_confidence: float | None = api.param(
         None,
@@ -60,6 +59,8 @@ class AprioriParams(api.Params):
     @field_validator("min_support")
     @classmethod
     def _share_or_count(cls, support: float | None) -> float | None:
+        if support is not None and support <= 0:
+            raise ValueError("it should be greater than 0")
         if isinstance(support, float) and support > 1:
             raise ValueError("a share is at most 1, and a count is written without a decimal point")
         return support
