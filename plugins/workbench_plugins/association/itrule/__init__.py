@@ -60,8 +60,3 @@ ITRULE = api.Technique(
         api.Renderer("Working", views.working),
     ],
 )
-
-
-@api.hook
-def workbench_techniques() -> list[api.Technique]:
-    return [ITRULE]

@@ -57,8 +57,3 @@ CN2 = api.Technique(
         ),
     ],
 )
-
-
-@api.hook
-def workbench_techniques() -> list[api.Technique]:
-    return [CN2]

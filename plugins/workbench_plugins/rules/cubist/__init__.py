@@ -79,8 +79,3 @@ CUBIST = api.Technique(
     ),
     renderers=[api.Renderer("Rules", _rules), api.Renderer("Attribute usage", _usage)],
 )
-
-
-@api.hook
-def workbench_techniques() -> list[api.Technique]:
-    return [CUBIST]

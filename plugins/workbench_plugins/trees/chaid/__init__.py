@@ -165,8 +165,3 @@ CHAID = api.Technique(
         api.Renderer("Working", _working, follows_node=True, wide=True),
     ],
 )
-
-
-@api.hook
-def workbench_techniques() -> list[api.Technique]:
-    return [CHAID]

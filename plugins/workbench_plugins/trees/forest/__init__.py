@@ -137,8 +137,3 @@ FOREST = api.Technique(
         api.Renderer("Trees", _single_tree),
     ],
 )
-
-
-@api.hook
-def workbench_techniques() -> list[api.Technique]:
-    return [FOREST]

@@ -75,8 +75,3 @@ M5 = api.Technique(
         api.Renderer("Working", _view("working"), follows_node=True, wide=True),
     ],
 )
-
-
-@api.hook
-def workbench_techniques() -> list[api.Technique]:
-    return [M5]
