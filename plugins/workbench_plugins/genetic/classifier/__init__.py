@@ -60,7 +60,7 @@ GA_CLASSIFIER = api.Technique(
     params=ClassifierParams,
     capabilities=api.Capabilities(nominal=True, missing=True, weights=True, threads=True),
     traits=api.Traits(
-        explains="fully",
+        explains="partly",
         accuracy="usual",
         quick_up_to=1_000_000,
         missing_values="Meet no condition but “is missing”",

@@ -35,7 +35,7 @@ CN2 = api.Technique(
     params=Cn2Params,
     capabilities=api.Capabilities(nominal=True, missing=True, weights=True, threads=True),
     traits=api.Traits(
-        explains="fully",
+        explains="partly",
         accuracy="usual",
         quick_up_to=100_000,
         split_rule="m-estimate, Laplace or entropy",
