@@ -12,6 +12,7 @@ HELD = [row for row in np.random.default_rng(0).random((60, 6)) < 0.4 if row.any
 LISTS = [[name for name, has in zip(NAMES, row, strict=True) if has] for row in HELD]
 FILES = {
     "commas": ("lines", [",".join(own) for own in LISTS]),
+    "excel": ("lines", ["sep=;", *(";".join(own) for own in LISTS)]),
     "spaces": ("lines", [" ".join(own) for own in LISTS]),
     "padded": ("lines", [",".join(own) + "," * (6 - len(own)) for own in LISTS]),
     "flags": ("flags", [",".join(NAMES), *(",".join(map(str, row * 1)) for row in HELD)]),

@@ -86,8 +86,8 @@ class Baskets:
         position_of[occurs] = positions
         # One sort of (basket, item) keys does it all, and narrow keys sort twice as fast.
         shift = len(distinct).bit_length()
-        kind = np.int32 if (n_baskets + 1) << shift < 2**31 else np.int64
-        keys = baskets.astype(kind)
+        kind: Any = np.int32 if (n_baskets + 1) << shift < 2**31 else np.int64
+        keys: Any = baskets.astype(kind)
         keys <<= shift
         keys |= position_of.astype(kind)[items]  # a blank item makes its key negative
         keys.sort()

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -24,9 +25,10 @@ _NUMBERED_TITLE = re.compile(r"(?i)(item|product)[ _]?\(?\w?\d*\)?s?")
 def read_basket_lines(path: Path, options: ReadOptions) -> RawTable:
     """A table whose one column holds the file's lines."""
     content, encoding = read_utf8(path, options.encoding)
-    lines = [
-        line for line in re.split(r"\r\n?|\n", content.decode()) if line.strip(f"{DELIMITERS} ")
-    ]
+    text = unicodedata.normalize("NFC", content.decode())
+    lines = [line for line in re.split(r"\r\n?|\n", text) if line.strip(f"{DELIMITERS} ")]
+    if lines and re.fullmatch("sep=.", lines[0]):  # a hint for Excel
+        del lines[0]
     if not lines:
         raise WorkbenchError("The file is empty: it holds only separators.")
     delimiter = options.delimiter or _delimiter_of(lines[:_HEAD_LINES])

@@ -35,7 +35,7 @@ class _RuleModel(FieldModel):
             Field(title, partial(_side_text, rules, side), keys=partial(rule_list.keys, column))
             for column, (title, side) in enumerate([("IF", rules.left), ("THEN", rules.right)])
         ]
-        competes = (rules.measure("lift") < 1) * np.float32(0.5)
+        competes = np.where(rules.measure("lift") < 1, 0.5, 0.0)
         measures = rules.measures | {"lift": replace(rules.measures["lift"], shades=competes)}
         super().__init__([*fields, *map(Field.of, measures.values())], rule_list.shown)
 

@@ -77,7 +77,7 @@ class Miner:
         """Add the next level, unless it has no candidates, or over ``most`` sets, or no room."""
         size = len(self._levels) + 1
         ends = self._first_child[1:].take(self._nodes[0, self._start : self._stop])
-        joins = ends - np.arange(self._start + 1, self._stop + 1, dtype=np.int32)
+        joins = np.subtract(ends, np.arange(self._start + 1, self._stop + 1, dtype=np.int32))
         if not joins.any():
             return False
         try:
