@@ -195,6 +195,17 @@ def test_a_weight_counts_like_copies():
         assert weighted == pytest.approx(copied)
 
 
+def test_looking_up_logarithms_finds_the_same_splits():
+    data = shown(mixed(rows=300, missing=0.1)).data
+    data = replace(data, weights=np.random.default_rng(0).integers(2, 90, 300) / 32)
+    level = api.trees.level_at(view_of("c50", mixed(), "Tree").tree, data, 0)
+    plain, fine = (
+        api.trees.Candidates.search(level, api.trees.SplitRule("entropy", 2, 0.1, 9, grain=grain))
+        for grain in (1, 32)
+    )
+    assert fine.found == pytest.approx(plain.found)
+
+
 def test_threads_do_not_change_the_result():
     data, params = shown(mixed(rows=25_000)).data, C50Params(rules=True, winnow=True)
     one, two = (fit(data, params, api.Context(np.random.default_rng(0), n)) for n in (1, 2))

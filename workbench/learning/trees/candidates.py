@@ -1,7 +1,7 @@
 """Each column's best split at each node of a level, from which a learner chooses."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ from workbench.data.arrays import Bools, Floats, Ints
 from workbench.learning.ragged import ranges, starts_of
 from workbench.learning.totals import SQUARES
 from workbench.learning.trees import nominal_search, scanning
-from workbench.learning.trees.criteria import CRITERIA
+from workbench.learning.trees.criteria import CRITERIA, xlogx_table
 from workbench.learning.trees.level import Level, Splits
 from workbench.learning.trees.numeric_search import numeric_search
 from workbench.learning.trees.sorting import ENTRY_MASK, MISSING_RANK
@@ -31,6 +31,9 @@ class SplitRule:
     ``side_share`` of the known weight, up to ``side_cap``. A cut must gain ``tie`` more per unit
     of weight to displace a lower one. Nominal columns split into two ``subsets`` or else by value,
     where ``missing_branch`` makes missing one more value.
+
+    With entropy, numeric cuts are found faster where the weights are multiples of 1 ÷ ``grain``
+    and that is given, because logarithms of whole numbers are looked up.
     """
 
     criterion: Literal["gini", "entropy", "twoing", "squared-error", "accuracy"]
@@ -40,6 +43,12 @@ class SplitRule:
     tie: float = 1e-12
     subsets: bool = False
     missing_branch: bool = False
+    grain: int = 1
+
+
+@cache
+def _long_table() -> Floats:
+    return xlogx_table(2**20)
 
 
 @dataclass(frozen=True)
@@ -59,11 +68,24 @@ class Candidates:
         mask = np.ones((len(level), len(keys)), bool) if allowed is None else allowed
         sums, limits, table = self._node_sums, self._limits, growth.xlogx
 
+        grain = rule.grain if rule.criterion == "entropy" and not level.has_unit_weights else 1
+        grains = entries, sums, limits, table
+        if grain > 1:
+            grains = (
+                entries._replace(weights=entries.weights * grain),
+                sums * grain,
+                limits._replace(min_leaf=limits.min_leaf * grain, side_cap=limits.side_cap * grain),
+                _long_table(),
+            )
+
         def numbers(columns: Ints) -> None:
             # Padded, so that two threads' counters never share a cache line.
             scratch = np.zeros((2 + 16, sums.shape[1]))[8:10]
             search = numeric_search(limits.criterion, level.has_unit_weights)
-            search(keys, columns, mask, entries, sums, limits, table, scratch, self.found)
+            search(keys, columns, mask, *grains, scratch, self.found)
+            if grain > 1:
+                for column in columns:
+                    _from_grains(self.found[column], grain)
 
         def values(columns: Ints) -> None:
             search = nominal_search.search_subsets if rule.subsets else nominal_search.search_values
@@ -197,6 +219,13 @@ class Candidates:
     def _groups(self) -> nominal_search.Groups:
         most_values = int(self.level.growth.n_values.max())
         return nominal_search.Groups.sized(most_values, self._node_sums.shape[1])
+
+
+def _from_grains(found: Floats, grain: int) -> None:
+    """Turn one column's entropy results, found for weights times ``grain``, into the real ones."""
+    for slot in (scanning.GAIN, scanning.KNOWN, scanning.PURITY, scanning.SPLIT_INFO):
+        found[:, slot] /= grain
+    found[:, scanning.SPLIT_INFO] -= found[:, scanning.KNOWN] * np.log2(grain)
 
 
 def with_surrogates(level: Level, splits: Splits, most: int) -> Splits:

@@ -70,12 +70,18 @@ class GroupedCandidates(Candidates):
         return Tests(columns, thresholds, none, none, n_branches, starts, *listed)
 
     def _room(self) -> "_Room":
-        sums = np.zeros((MOST_BLOCKS, self.level.data.n_classes))
-        weight, purity = np.zeros((2, MOST_BLOCKS))
-        owner, best_owner = np.zeros((2, MOST_BLOCKS), np.int64)
-        blocks = sums, weight, purity, np.zeros((MOST_BLOCKS, MOST_BLOCKS)), owner, best_owner
-        tables = self.level.growth.xlogx, _grouping_bits()
-        return _Room(self._limits, *tables, self._groups(), *blocks)
+        return _Room(
+            self._limits,
+            self.level.growth.xlogx,
+            _grouping_bits(),
+            self._groups(),
+            sums=np.zeros((MOST_BLOCKS, self.level.data.n_classes)),
+            weight=np.zeros(MOST_BLOCKS),
+            purity=np.zeros(MOST_BLOCKS),
+            loss=np.zeros((MOST_BLOCKS, MOST_BLOCKS)),
+            owner=np.zeros(MOST_BLOCKS, np.int64),
+            best_owner=np.zeros(MOST_BLOCKS, np.int64),
+        )
 
 
 class _Room(NamedTuple):

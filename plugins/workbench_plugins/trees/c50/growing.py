@@ -16,12 +16,22 @@ from workbench_plugins.trees.c45.pruning import collapsed, pruned
 from workbench_plugins.trees.c50 import C50Params
 from workbench_plugins.trees.cart.cost_complexity import Sequence
 
+_GRAIN = 32
+_ROWS_WORTH_ROUNDING = 5_000
+
+
+def rounded(weights: api.Floats) -> api.Floats:
+    """Weights that make a large tree grow about twice as fast, unless some are too small."""
+    if len(weights) < _ROWS_WORTH_ROUNDING or weights[weights > 0].min() < 2 / _GRAIN:
+        return weights
+    return np.round(weights * _GRAIN) / _GRAIN
+
 
 def choice_at(
-    level: trees.Level, n_rows: int, min_leaf: int, subsets: bool, allowed: api.Bools
+    level: trees.Level, n_rows: int, rule: trees.SplitRule, subsets: bool, allowed: api.Bools
 ) -> Choice:
     search = trees.GroupedCandidates.search if subsets else trees.Candidates.search
-    candidates = search(level, split_rule(level.data, min_leaf), np.tile(allowed, (len(level), 1)))
+    candidates = search(level, rule, np.tile(allowed, (len(level), 1)))
     # Groups are charged for, so a column of many values need not be kept out of the average.
     return Choice.among(candidates, np.inf if subsets else n_rows, mdl_correction=True)
 
@@ -47,9 +57,11 @@ class Grower:
 
     def grown(self, weights: api.Floats, allowed: api.Bools, context: api.Context) -> api.Tree:
         data, params = self.weighted(weights), self.params
+        grain = 1 if (weights * _GRAIN % 1).any() else _GRAIN
+        rule = replace(split_rule(data, params.min_leaf), grain=grain)
 
         def choose(level: trees.Level) -> trees.Splits:
-            choice = choice_at(level, len(data), params.min_leaf, params.subsets, allowed)
+            choice = choice_at(level, len(data), rule, params.subsets, allowed)
             return choice.candidates.splits(choice.winners)
 
         tree = trees.grow(

@@ -9,7 +9,7 @@ from workbench import api
 from workbench_plugins.trees.c50 import C50Params
 from workbench_plugins.trees.c50.boosting import boost
 from workbench_plugins.trees.c50.costs import class_factors, cost_matrix
-from workbench_plugins.trees.c50.growing import Grower, globally_pruned, held_to
+from workbench_plugins.trees.c50.growing import Grower, globally_pruned, held_to, rounded
 from workbench_plugins.trees.c50.model import C50Model, Costs, Member, TreeMember, Trials
 from workbench_plugins.trees.c50.rule_sets import rule_set, value_counts
 from workbench_plugins.trees.c50.winnowing import winnow
@@ -55,7 +55,8 @@ class _Learner:
     def member(self, weights: api.Floats, context: api.Context) -> Member | None:
         """The next tree or rule set; None if it is not the first and has no structure."""
         grower, growing = self.grower, 0.4 if self.grower.params.rules else 0.9
-        tree = grower.grown(weights, self.allowed, context.part(0, growing))
+        grown_on = weights if self.most_leaves is None else rounded(weights)
+        tree = grower.grown(grown_on, self.allowed, context.part(0, growing))
         tree = grower.locally_pruned(tree, weights)
         if grower.params.rules:
             tree = held_to(tree, max(_ALWAYS_ALLOWED_LEAVES, _MOST_LEAF_ROWS / len(weights)))

@@ -8,7 +8,7 @@ from workbench import api
 from workbench.api import rules
 from workbench.api.kernels import inline_kernel, lean_kernel, starts_of
 from workbench_plugins.trees.c50.model import RulesMember
-from workbench_plugins.trees.c50.simplifying import Rule, simplified_rules
+from workbench_plugins.trees.c50.simplifying import Rule, listed_children, simplified_rules
 
 _RULE_BITS_WEIGHT = 0.23  # many wordings give the same rule, so its plain length overstates it
 _VOTE_UNIT = 1_000_000  # whole votes add and subtract without rounding
@@ -23,18 +23,17 @@ def rule_set(
     tree: api.Tree, data: api.Examples, n_values: api.Ints, context: api.Context
 ) -> RulesMember:
     """``n_values`` are the ``value_counts`` of the training rows."""
-    assert data.target is not None
     bits = _RULE_BITS_WEIGHT * _condition_bits(tree, n_values)
     found, data = simplified_rules(tree, data, bits, context.part(0, 0.8))
     chosen = _chosen(found, tree, data, context.part(0.8, 1))
     chosen.sort(key=lambda rule: (rule.outcome, -rule.confidence, -len(rule.rows)))
     totals, is_left = np.zeros((len(chosen), data.n_classes)), np.ones(len(data), bool)
     for position, rule in enumerate(chosen):
-        totals[position] = rules.totals_of(data.y[rule.rows], data.weights[rule.rows], data.target)
+        totals[position] = rules.totals_of(data.y[rule.rows], data.weights[rule.rows], tree.target)
         is_left[rule.rows] = False
     premises = [rules.merged(map(tree.condition, rule.nodes)) for rule in chosen]
     outcomes = np.array([rule.outcome for rule in chosen], np.int64)
-    uncovered = rules.totals_of(data.y[is_left], data.weights[is_left], data.target)
+    uncovered = rules.totals_of(data.y[is_left], data.weights[is_left], tree.target)
     found_set = rules.RuleSet.of(data, premises, outcomes, totals, "voting")
     return RulesMember(found_set, uncovered, tree.estimates[0].copy())
 
@@ -43,8 +42,7 @@ def _condition_bits(tree: api.Tree, n_values: api.Ints) -> api.Floats:
     """The bits that state the condition into each node: its column, then a side and a threshold
     to the precision that the rows warrant, or some values."""
     tests, bits = tree.tests, np.zeros(len(tree))
-    listed_in = np.repeat(tree.child_starts[:-1][~tree.is_leaf], np.diff(tests.code_starts))
-    n_listed = np.bincount(listed_in + tests.code_branch, minlength=len(tree))[1:]
+    n_listed = np.bincount(listed_children(tree), minlength=len(tree))[1:]
     test = tree.test_starts[tree.parent[1:]]
     choices = np.maximum(n_values[tests.column[test]], 2)
     values = np.minimum(np.maximum(n_listed, 1) * np.log2(choices), choices)

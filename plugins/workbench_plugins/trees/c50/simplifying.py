@@ -31,7 +31,10 @@ class Rule(NamedTuple):
 
 
 class _Source(NamedTuple):
-    """The rows, and for each node the test and branch that lead to it, and their cost in bits."""
+    """The rows, and for each node the test and branch that lead to it, and their cost in bits.
+
+    ``value_sets`` has a bit for each value that a branch takes, or is 0 unless they fit a word.
+    """
 
     by_column: api.Floats
     y: api.Ints
@@ -42,6 +45,7 @@ class _Source(NamedTuple):
     test: api.Ints
     branch: api.Ints
     bits: api.Floats
+    value_sets: api.Array
 
 
 class _Room(NamedTuple):
@@ -73,7 +77,7 @@ def simplified_rules(
     nodes, depth = _depth_first(tree)
     data = data.take(np.argsort(np.argsort(nodes)[trees.nodes_reached(tree, data)], kind="stable"))
     branch = np.arange(len(tree)) - tree.child_starts[tree.parent]
-    shape = tree.parent, depth, tree.test_starts[tree.parent], branch, bits
+    shape = tree.parent, depth, tree.test_starts[tree.parent], branch, bits, _value_sets(tree)
     source = _Source(data.by_column, data.y, data.weights, np.arange(len(data)), *shape)
     tests, prior = tree.tests.arrays(False), tree.estimates[0]
     nodes = nodes[(nodes > 0) & (tree.weight[nodes] > 0) & tree.is_leaf[nodes]]
@@ -97,6 +101,22 @@ def simplified_rules(
     for rule in sorted((rule for batch in batches for rule in batch), key=lambda rule: rule.bits):
         distinct.setdefault((rule.outcome, rule.rows.tobytes()), rule)
     return list(distinct.values()), data
+
+
+def listed_children(tree: api.Tree) -> api.Ints:
+    """The node that each value listed in the tree's tests leads to."""
+    firsts = np.repeat(tree.child_starts[:-1][~tree.is_leaf], np.diff(tree.tests.code_starts))
+    return firsts + tree.tests.code_branch
+
+
+def _value_sets(tree: api.Tree) -> api.Array:
+    tests, sets = tree.tests, np.zeros(len(tree), np.uint64)
+    is_short = np.array([len(column.values) < _WORD for column in tree.inputs])
+    fits = np.repeat(is_short[tests.column], np.diff(tests.code_starts))
+    np.add.at(
+        sets, listed_children(tree)[fits], np.uint64(1) << tests.codes[fits].astype(np.uint64)
+    )
+    return sets
 
 
 def _depth_first(tree: api.Tree) -> tuple[api.Ints, api.Ints]:
@@ -200,13 +220,33 @@ def _add(
 def _failing(tests: TestArrays, source: _Source, room: _Room, node: int, word: int) -> np.uint64:
     depth = source.depth[node]
     if room.holder[depth, word] != node:
-        test, branch = source.test[node], source.branch[node]
-        rows, failing = source.positions[word * _WORD : (word + 1) * _WORD], np.uint64(0)
-        branches_of(tests, test, test + 1, source.by_column, rows, room.branches)
-        for bit in range(_WORD):
-            failing |= np.uint64(room.branches[bit] != branch) << np.uint64(bit)
-        room.failing[depth, word], room.holder[depth, word] = failing, node
+        room.failing[depth, word] = ~_passing(tests, source, room.branches, node, word * _WORD)
+        room.holder[depth, word] = node
     return room.failing[depth, word]  # type: ignore[no-any-return]
+
+
+@inline_kernel
+def _passing(
+    tests: TestArrays, source: _Source, branches: api.Ints, node: int, start: int
+) -> np.uint64:
+    """Which of a word's rows take the branch into ``node``. The usual tests need no jumps."""
+    test, branch, passing = source.test[node], source.branch[node], np.uint64(0)
+    cells = source.by_column[tests.column[test]][start : start + _WORD]
+    threshold, values = tests.threshold[test], source.value_sets[node]
+    if not np.isnan(threshold):
+        low, high = (threshold, np.inf) if branch else (-np.inf, threshold)
+        for bit in range(len(cells)):
+            passing |= np.uint64((low < cells[bit]) & (cells[bit] <= high)) << np.uint64(bit)
+    elif values:
+        for bit in range(len(cells)):
+            code = np.uint64(np.int32(cells[bit] if cells[bit] < _WORD - 1 else _WORD - 1.0))
+            passing |= ((values >> code) & np.uint64(1)) << np.uint64(bit)
+    else:
+        rows = source.positions[start : start + _WORD]
+        branches_of(tests, test, test + 1, source.by_column, rows, branches)
+        for bit in range(len(cells)):
+            passing |= np.uint64(branches[bit] == branch) << np.uint64(bit)
+    return passing
 
 
 @lean_kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench import api
 from workbench.api import rules, trees
-from workbench_plugins.trees.c45.learner import judgement_of, least_gaps
+from workbench_plugins.trees.c45.learner import judgement_of, least_gaps, split_rule
 from workbench_plugins.trees.c50.growing import choice_at
 from workbench_plugins.trees.c50.model import C50Model, Member, RulesMember, TreeMember, Winnowing
 from workbench_plugins.trees.c50.voting import Ballot, add_votes
@@ -88,7 +88,9 @@ def working(model: C50Model, data: api.Examples, request: api.Request) -> api.Vi
     gaps = least_gaps(data)
 
     def judge(level: trees.Level) -> Judgement:
-        choice = choice_at(level, len(data), model.min_leaf, model.subsets, allowed)
+        choice = choice_at(
+            level, len(data), split_rule(data, model.min_leaf), model.subsets, allowed
+        )
         judgement = judgement_of(choice, data, gaps, _CHARGES)
         remarks = np.where(allowed, judgement.remarks, "Winnowed").tolist()
         weighted = "" if model.costs.matrix is None else "Rows are weighted by their costs. "
