@@ -68,9 +68,11 @@ def _are_flags(frame: pd.DataFrame) -> bool:
             labels = {label_of(value).lower() for value in cells.cat.categories}
             if labels <= {"true", "false"}:
                 continue
-            if not all(label.isdecimal() for label in labels):
+            # A stray word must not turn absences into items: it is named when the rules are run.
+            numbers = pd.to_numeric(cells.astype(object), errors="coerce").astype(float)
+            if numbers.count() < 0.95 * cells.count():
                 return False
-            cells = cells.astype(float)
+            cells = numbers
         if cells.dtype.kind != "f" or (cells < 0).any() or (cells % 1 > 0).any():
             return False
         zeros, largest = zeros + int((cells.fillna(0) == 0).sum()), max(largest, cells.max())
