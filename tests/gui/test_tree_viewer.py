@@ -45,6 +45,13 @@ def test_the_layout_is_tidy(tree, share_folded):
     assert layout.n_columns < len(layout.nodes) - len(np.unique(layout.parent))
 
 
+def test_nothing_is_placed_under_a_leaf_that_shows_an_equation(tree):
+    layout = Layout.of(tree, tree.is_leaf, overhang=2)
+    for leaf in np.flatnonzero(tree.is_leaf[layout.nodes]):
+        below = np.isin(layout.depth - layout.depth[leaf], (1, 2))
+        assert np.all(np.abs(layout.x[below] - layout.x[leaf]) >= 1 - 1e-9)
+
+
 def test_a_large_tree_opens_folded_and_in_view(viewer, qtbot):
     canvas = viewer.canvas
     for action, is_whole in (("Fit in view", False), ("Unfold all", True), ("Fold to fit", False)):

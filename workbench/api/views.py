@@ -76,7 +76,7 @@ class ImageView(View):
 class TreeView(View):
     """``notes`` can add a short line of text to each node's card.
 
-    ``conclusions`` can replace what a node's rule concludes, as with an equation; "" keeps it.
+    ``conclusions`` can give leaves an equation, which shows under the card; "" is none.
     """
 
     tree: Tree

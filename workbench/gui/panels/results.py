@@ -25,6 +25,7 @@ from workbench.gui.widgets.notice import Notice
 
 _EVALUATION_WIDTH = 300
 _WIDTH_PER_CLASS = 38
+_REGRESSION_WIDTH = 180
 
 
 class ResultsPage(QStackedWidget):
@@ -44,7 +45,6 @@ class ResultsPage(QStackedWidget):
         self._model_box = column()
         self._side = QScrollArea(widgetResizable=True)
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._side.setMinimumWidth(_EVALUATION_WIDTH)
         self._across = _splitter(Qt.Orientation.Horizontal, panel(self._model_box), self._side)
         self._down = _splitter(Qt.Orientation.Vertical, self._across, self.rows)
         self._down.setSizes([1000, 170])
@@ -87,6 +87,8 @@ class ResultsPage(QStackedWidget):
             n_classes = len(run.report.matrix) if isinstance(run.report, ClassEvaluation) else 0
             width = _EVALUATION_WIDTH + _WIDTH_PER_CLASS * max(0, n_classes - 3)
             width = min(width, max(_EVALUATION_WIDTH, self.width() * 11 // 20))
+            width = _REGRESSION_WIDTH if run.task == "regression" else width
+            self._side.setMinimumWidth(min(width, _EVALUATION_WIDTH))
             self._across.setSizes([self.width() - width, width])
 
     def _refresh(self) -> None:
@@ -168,8 +170,11 @@ def _splitter(orientation: Qt.Orientation, main: QWidget, side: QWidget) -> QSpl
 
 
 def _about(run: RunResult) -> str:
+    def shown(value: float) -> str:
+        return f"{value:,}" if isinstance(value, int) else format_number(value, 4)
+
     sizes = (
-        f"{name.replace('_', ' ')} {format_number(value, 4)}"
+        f"{name.replace('_', ' ')} {shown(value)}"
         for name, value in run.summary.items()
         if isinstance(value, int | float) and not isinstance(value, bool)
     )

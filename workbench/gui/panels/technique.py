@@ -123,6 +123,7 @@ class TechniquePanel(QWidget):
                 reason = misfit(info, session.data)
                 text = reason or info.summary
                 cards.append(Card(info.id, info.title, text, tooltip=text, dimmed=bool(reason)))
+        cards.sort(key=lambda card: card.dimmed)
         self.list.fill(cards, session.setup.technique)
         self.list.setFixedHeight(round(self.list.card_height * min(len(cards), _MOST_LISTED)))
         self._list_note.setText("No technique matches." if session.catalogue else "Loading…")

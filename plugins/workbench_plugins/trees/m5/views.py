@@ -14,13 +14,11 @@ from workbench_plugins.trees.working import judge_by_gain
 
 def tree(model: M5Model, data: api.Examples, request: api.Request) -> api.View:
     leaves = np.flatnonzero(model.tree.is_leaf)
-    notes, conclusions = [""] * len(model.tree), [""] * len(model.tree)
+    conclusions = [""] * len(model.tree)
     for leaf, text in zip(leaves, model.equations.texts(model.coding, leaves), strict=True):
-        n_terms = model.equations.n_terms[leaf]
-        notes[leaf] = f"equation, {api.counted(n_terms, 'term')}" if n_terms else f"= {text}"
         conclusions[leaf] = text
-    caption = "A leaf shows its rows' mean. Click it for the equation that predicts."
-    return api.TreeView(model.tree, notes, conclusions, caption=caption)
+    caption = "Under each leaf is the equation that predicts. Click the leaf to read all of it."
+    return api.TreeView(model.tree, conclusions=conclusions, caption=caption)
 
 
 def leaf_rules(model: M5Model, data: api.Examples, request: api.Request) -> api.View:

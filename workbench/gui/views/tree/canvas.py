@@ -19,7 +19,7 @@ from workbench.api.views import TreeView
 from workbench.gui import theme
 from workbench.gui.views.tree import drawing
 from workbench.gui.views.tree.drawing import Camera, TreeDrawing
-from workbench.gui.views.tree.layout import Layout, opening_folds
+from workbench.gui.views.tree.layout import opening_folds
 from workbench.gui.widgets.basics import tip
 
 _MARGIN = 12
@@ -38,7 +38,7 @@ class TreeCanvas(QWidget):
         self._view, self.tree = view, view.tree
         self.drawing = TreeDrawing(view, self.font())
         self.folded = ~self.tree.is_leaf
-        self.placed = Layout.of(self.tree, self.folded)
+        self.placed = self.drawing.lay_out(self.folded)
         self.camera = Camera(0, 0, 1, 1)
         self.selected: int | None = None
         self._is_untouched = self._is_fitted = True
@@ -54,7 +54,10 @@ class TreeCanvas(QWidget):
         scale = max(self._fitting_scale(), least_scale)
         left = (self.width() - width * scale) / 2
         if left < 0:
-            left = self.width() / 2 - (self.placed.x[0] + 0.5) * drawing.COLUMN_WIDTH * scale
+            left = (
+                self.width() / 2
+                - (self.placed.x[0] + 0.5) * self.drawing.shape.column_width * scale
+            )
         self.camera = Camera(left, _MARGIN, scale, self._scale_y(scale, height))
         self._is_fitted = True
         self.update()
@@ -70,14 +73,16 @@ class TreeCanvas(QWidget):
     def unfold_all(self) -> None:
         self._is_untouched = False
         self.folded = np.zeros(len(self.tree), bool)
-        self.placed = Layout.of(self.tree, self.folded)
+        self.placed = self.drawing.lay_out(self.folded)
         self.fit()
 
     def fold_to_fit(self) -> None:
-        n_columns = (self.width() - 2 * _MARGIN) / drawing.COLUMN_WIDTH / _OPENING_SCALE
-        n_levels = (self.height() / _OPENING_SCALE + 30) / drawing.LEVEL_HEIGHT
-        self.folded = opening_folds(self.tree, n_columns, n_levels)
-        self.placed = Layout.of(self.tree, self.folded)
+        n_columns = (self.width() - 2 * _MARGIN) / self.drawing.shape.column_width / _OPENING_SCALE
+        n_levels = (
+            self.height() / _OPENING_SCALE + 30 - self.drawing.overhang
+        ) / self.drawing.shape.level_height
+        self.folded = opening_folds(self.tree, self.drawing.lay_out, n_columns, n_levels)
+        self.placed = self.drawing.lay_out(self.folded)
         self.fit(least_scale=0.55)
 
     def toggle(self, node: int) -> None:
@@ -87,7 +92,7 @@ class TreeCanvas(QWidget):
         self._is_untouched = False
         before = self.point_of(node)
         self.folded[node] = not self.folded[node]
-        self.placed = Layout.of(self.tree, self.folded)
+        self.placed = self.drawing.lay_out(self.folded)
         self._pan(before - self.point_of(node))
         if not self.folded[node] and self.tree.n_children[node] <= 3:
             for child in self.tree.children(node):
@@ -101,17 +106,19 @@ class TreeCanvas(QWidget):
 
     def point_of(self, node: int) -> QPointF:
         """The centre of a visible node's card."""
-        x, y = self.camera.centres(self.placed)
+        x, y = self.camera.centres(self.placed, self.drawing.shape)
         position = self.placed.position_of(node)
         assert position is not None
-        return QPointF(x[position], y[position] + self.drawing.card_height * self.camera.scale / 2)
+        return QPointF(
+            x[position], y[position] + self.drawing.shape.card_height * self.camera.scale / 2
+        )
 
     def _hit(self, point: QPointF) -> tuple[int | None, bool]:
         """The node under a point, and whether that is on its fold button."""
-        x, y = self.camera.centres(self.placed)
-        scale, height = self.camera.scale, self.drawing.card_height
+        x, y = self.camera.centres(self.placed, self.drawing.shape)
+        scale, height = self.camera.scale, self.drawing.shape.card_height
         across, down = np.abs(point.x() - x), point.y() - y
-        reach = max(drawing.CARD_WIDTH * scale / 2, 3), max((height + 12) * scale, 8)
+        reach = max(self.drawing.shape.card_width * scale / 2, 3), max((height + 12) * scale, 8)
         near = np.flatnonzero((across <= reach[0]) & (down >= -24 * scale) & (down <= reach[1]))
         if len(near) == 0:
             return None, False
@@ -143,7 +150,10 @@ class TreeCanvas(QWidget):
         if self.placed.position_of(node) is None:
             return
         point, scale = self.point_of(node), self.camera.scale
-        across, down = drawing.COLUMN_WIDTH * scale / 2, (self.drawing.card_height / 2 + 10) * scale
+        across, down = (
+            self.drawing.shape.column_width * scale / 2,
+            (self.drawing.shape.card_height / 2 + 10) * scale,
+        )
         x = min(max(point.x(), across), self.width() - across)
         y = min(max(point.y(), down), self.height() - down)
         if (shift := QPointF(x, y) - point).manhattanLength() > 1:

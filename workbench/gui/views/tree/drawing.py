@@ -1,5 +1,6 @@
 """Painting a laid-out tree, on screen or into a file."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,13 +15,35 @@ from workbench.gui.theme import Theme, blend, class_colour
 from workbench.gui.views.tree.layout import Layout
 from workbench.gui.widgets.cards import draw_text
 
-CARD_WIDTH, CARD_HEIGHT = 122, 54
-COLUMN_WIDTH, LEVEL_HEIGHT = 132, 112
 NOTE_HEIGHT = 15
+MOST_LINES = 10
 BADGE_RADIUS = 8
 READABLE_SCALE = 0.35
 _CENTRE = Qt.AlignmentFlag.AlignHCenter
 _MOST_DETAILED_EDGES = 600
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The size of a card, and the room that each node and level takes."""
+
+    card_width: int
+    card_height: int
+    column_width: int
+    level_height: int
+
+    @classmethod
+    def of(cls, view: TreeView) -> "Shape":
+        width, height = 200 if view.conclusions else 122, 54 + NOTE_HEIGHT * bool(view.notes)
+        return cls(width, height, width + 10, height + 58)
+
+
+def _lines_of(conclusion: str) -> list[str]:
+    """An equation with a term on each line."""
+    terms = re.split(r" (?=[+−] )", conclusion) if conclusion else []
+    if len(terms) <= MOST_LINES:
+        return terms
+    return [*terms[: MOST_LINES - 1], f"and {len(terms) - MOST_LINES + 1} more terms"]
 
 
 @dataclass(frozen=True)
@@ -32,16 +55,20 @@ class Camera:
     scale: float
     scale_y: float
 
-    def centres(self, layout: Layout) -> tuple[Floats, Floats]:
+    def centres(self, layout: Layout, shape: Shape) -> tuple[Floats, Floats]:
         """The middle of the top edge of each node's card."""
-        x = self.left + (layout.x + 0.5) * COLUMN_WIDTH * self.scale
-        return x, self.top + layout.depth * (LEVEL_HEIGHT * self.scale_y)
+        x = self.left + (layout.x + 0.5) * shape.column_width * self.scale
+        return x, self.top + layout.depth * (shape.level_height * self.scale_y)
 
 
 class TreeDrawing:
     def __init__(self, view: TreeView, font: QFont) -> None:
         self.tree, self._notes = view.tree, view.notes
-        self.card_height = CARD_HEIGHT + (NOTE_HEIGHT if view.notes else 0)
+        self.shape, self._conclusions = Shape.of(view), view.conclusions
+        longest = max(map(len, map(_lines_of, view.conclusions or [])), default=0)
+        # How far a leaf's equation can hang below its card, in pixels and in levels.
+        self.overhang = longest and longest * NOTE_HEIGHT + 10
+        self._levels_below = -(-self.overhang // self.shape.level_height)
         self.small, self._strong = QFont(font), QFont(font)
         self.small.setPixelSize(11)
         self._strong.setPixelSize(13)
@@ -64,9 +91,17 @@ class TreeDrawing:
             return class_colour(shade)
         return blend(class_colour(1), class_colour(0), shade / 10)
 
+    def lay_out(self, folded: Bools) -> Layout:
+        return Layout.of(self.tree, folded, self._levels_below)
+
     def size_of(self, layout: Layout) -> tuple[float, float]:
-        height = (layout.n_levels - 1) * LEVEL_HEIGHT + self.card_height + BADGE_RADIUS
-        return layout.n_columns * COLUMN_WIDTH, height
+        height = (
+            (layout.n_levels - 1) * self.shape.level_height
+            + self.shape.card_height
+            + BADGE_RADIUS
+            + self.overhang
+        )
+        return layout.n_columns * self.shape.column_width, height
 
     def paint(
         self,
@@ -79,11 +114,11 @@ class TreeDrawing:
         selected: int | None = None,
     ) -> None:
         """Paint only what falls in ``area``."""
-        x, y = camera.centres(layout)
-        reach = COLUMN_WIDTH * camera.scale / 2
+        x, y = camera.centres(layout, self.shape)
+        reach = self.shape.column_width * camera.scale / 2
         parent_x, parent_y = x[layout.parent], y[layout.parent]
-        low_enough = y + LEVEL_HEIGHT * camera.scale_y >= area.top()
-        cards = low_enough & (y - LEVEL_HEIGHT * camera.scale_y <= area.bottom())
+        low_enough = y + (self.shape.level_height + self.overhang) * camera.scale_y >= area.top()
+        cards = low_enough & (y - self.shape.level_height * camera.scale_y <= area.bottom())
         cards &= (x + reach >= area.left()) & (x - reach <= area.right())
         edges = low_enough & (parent_y <= area.bottom()) & (layout.depth > 0)
         edges &= (np.maximum(x, parent_x) >= area.left()) & (
@@ -100,7 +135,7 @@ class TreeDrawing:
         for position in np.flatnonzero(edges).tolist():
             node = int(layout.nodes[position])
             start = QPointF(
-                parent_x[position], parent_y[position] + self.card_height * camera.scale
+                parent_x[position], parent_y[position] + self.shape.card_height * camera.scale
             )
             end = QPointF(x[position], y[position])
             self._paint_edge(painter, node, start, end, camera.scale, colours, node in on_path)
@@ -114,6 +149,8 @@ class TreeDrawing:
                 self._paint_condition(painter, node, colours)
             if not self.tree.is_leaf[node]:
                 self._paint_badge(painter, node, bool(folded[node]), colours)
+            elif self._conclusions and self._conclusions[node]:
+                self._paint_equation(painter, _lines_of(self._conclusions[node]), colours)
             painter.restore()
 
     def _paint_outline(
@@ -126,9 +163,9 @@ class TreeDrawing:
         colours: Theme,
     ) -> None:
         """From afar: plain marks, and only one of those that share a few pixels."""
-        x, y = camera.centres(layout)
-        height = max(self.card_height * min(camera.scale_y, max(camera.scale, 0.1)), 2)
-        width = max(CARD_WIDTH * camera.scale, 2)
+        x, y = camera.centres(layout, self.shape)
+        height = max(self.shape.card_height * min(camera.scale_y, max(camera.scale, 0.1)), 2)
+        width = max(self.shape.card_width * camera.scale, 2)
         spacing = 3 if cards.sum() < 4_000 else 6
         is_first = np.diff(x // spacing + layout.depth * 1e9, prepend=-np.inf) != 0
         shown = np.flatnonzero(edges & is_first)
@@ -168,7 +205,7 @@ class TreeDrawing:
 
     def _paint_card(self, painter: QPainter, node: int, colours: Theme, is_selected: bool) -> None:
         tree, colour = self.tree, self._colour(int(self._shade[node]))
-        card = QRectF(-CARD_WIDTH / 2, 0, CARD_WIDTH, self.card_height)
+        card = QRectF(-self.shape.card_width / 2, 0, self.shape.card_width, self.shape.card_height)
         is_leaf, is_empty = bool(tree.is_leaf[node]), tree.weight[node] == 0
         border = blend(colour, colours.surface, 0.6) if is_leaf else QColor(colours.handle)
         pen = QPen(QColor(colours.accent), 2.5) if is_selected else QPen(border, 1)
@@ -178,8 +215,8 @@ class TreeDrawing:
         painter.drawRoundedRect(card, 7, 7)
 
         column = tree.split_column(node)
-        title = tree.outcome_label(node) if column is None else tree.inputs[column].name
-        line = QRect(-CARD_WIDTH // 2 + 4, 4, CARD_WIDTH - 8, 17)
+        title = self._leaf_title(node) if column is None else tree.inputs[column].name
+        line = QRect(-self.shape.card_width // 2 + 4, 4, self.shape.card_width - 8, 17)
         draw_text(painter, line, title, self._strong, colours.text, _CENTRE)
         lines = [self._figures(node), *([self._notes[node]] if self._notes else [])]
         for number, text in enumerate(lines):
@@ -189,9 +226,13 @@ class TreeDrawing:
             self._paint_bar(
                 painter,
                 node,
-                QRectF(card.left() + 9, card.bottom() - 15, CARD_WIDTH - 18, 6),
+                QRectF(card.left() + 9, card.bottom() - 15, self.shape.card_width - 18, 6),
                 colours,
             )
+
+    def _leaf_title(self, node: int) -> str:
+        has_equation = bool(self._conclusions and self._conclusions[node])
+        return "mean " * has_equation + self.tree.outcome_label(node)
 
     def _figures(self, node: int) -> str:
         tree = self.tree
@@ -220,17 +261,26 @@ class TreeDrawing:
     def _paint_condition(self, painter: QPainter, node: int, colours: Theme) -> None:
         condition = self.tree.condition(node)
         text = condition.label(self.tree.inputs[condition.column])
-        width = min(QFontMetrics(self.small).horizontalAdvance(text) + 14, CARD_WIDTH)
+        width = min(QFontMetrics(self.small).horizontalAdvance(text) + 14, self.shape.card_width)
         pill = QRect(-width // 2, -23, width, 17)
         painter.setPen(QPen(QColor(colours.border), 1))
         painter.setBrush(QColor(colours.surface))
         painter.drawRoundedRect(pill, 8, 8)
         draw_text(painter, pill.adjusted(3, 0, -3, 0), text, self.small, colours.text, _CENTRE)
 
+    def _paint_equation(self, painter: QPainter, lines: list[str], colours: Theme) -> None:
+        width, top = self.shape.card_width, self.shape.card_height + 3
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours.stripe))
+        painter.drawRoundedRect(QRect(-width // 2, top, width, len(lines) * NOTE_HEIGHT + 6), 7, 7)
+        for number, text in enumerate(lines):
+            line = QRect(8 - width // 2, top + 3 + number * NOTE_HEIGHT, width - 12, NOTE_HEIGHT)
+            draw_text(painter, line, text, self.small, colours.text)
+
     def _paint_badge(self, painter: QPainter, node: int, is_folded: bool, colours: Theme) -> None:
         text = f"+{self._n_leaves[node]:,.0f}" if is_folded else "−"
         width = max(2 * BADGE_RADIUS, QFontMetrics(self.small).horizontalAdvance(text) + 10)
-        badge = QRect(-width // 2, self.card_height - 6, width, 2 * BADGE_RADIUS - 1)
+        badge = QRect(-width // 2, self.shape.card_height - 6, width, 2 * BADGE_RADIUS - 1)
         painter.setPen(QPen(QColor(colours.accent if is_folded else colours.handle), 1))
         painter.setBrush(QColor(colours.selection if is_folded else colours.surface))
         painter.drawRoundedRect(badge, 7, 7)

@@ -1,6 +1,7 @@
 """Where the nodes of a partly folded tree go. No Qt here."""
 
 import heapq
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,8 @@ import numpy as np
 from workbench.data.arrays import Bools, Floats, Ints
 from workbench.learning.ragged import ranges, starts_of
 from workbench.learning.trees.structure import Tree
+
+_MOST_TRIES = 40
 
 
 @dataclass(frozen=True)
@@ -22,15 +25,18 @@ class Layout:
     x: Floats
 
     @classmethod
-    def of(cls, tree: Tree, folded: Bools) -> "Layout":
-        """A tidy layout: parents centred over their children, subtrees as close as they fit."""
+    def of(cls, tree: Tree, folded: Bools, overhang: int = 0) -> "Layout":
+        """A tidy layout: parents centred over their children, subtrees as close as they fit.
+
+        A node without children keeps ``overhang`` levels below it free.
+        """
         n_children = np.where(folded, 0, tree.n_children)
         levels: list[Ints] = [np.zeros(1, np.int64)]
         while len(below := ranges(tree.child_starts[levels[-1]], n_children[levels[-1]])):
             levels.append(below)
         counts = [n_children[level] for level in levels]
         x = [np.zeros(1)]
-        for count, offsets in zip(counts, _offsets_from_parents(counts), strict=False):
+        for count, offsets in zip(counts, _offsets_from_parents(counts, overhang), strict=False):
             x.append(np.repeat(x[-1], count) + offsets)
         nodes, all_x = np.concatenate(levels), np.concatenate(x)
         parent = np.concatenate([[0], np.repeat(np.arange(len(nodes)), n_children[nodes])])
@@ -50,14 +56,15 @@ class Layout:
         return position if position < len(self.nodes) and self.nodes[position] == node else None
 
 
-def _offsets_from_parents(counts: list[Ints]) -> list[Floats]:
+def _offsets_from_parents(counts: list[Ints], overhang: int) -> list[Floats]:
     """Work upwards, keeping each subtree's left and right edge at every depth below it."""
-    left, right = np.zeros((2, len(counts[-1]), 1))
+    left, right = np.zeros((2, len(counts[-1]), 1 + overhang))
     offsets_by_level = []
     for count in reversed(counts[:-1]):
         first = starts_of(count)[:-1]
         offsets = np.zeros(len(left))
         joined_left = np.full((len(count), left.shape[1]), np.inf)
+        joined_left[count == 0, :overhang] = 0
         joined_right = -joined_left
         parents = np.flatnonzero(count)
         for sibling in range(int(count.max())):
@@ -76,16 +83,20 @@ def _offsets_from_parents(counts: list[Ints]) -> list[Floats]:
     return offsets_by_level[::-1]
 
 
-def opening_folds(tree: Tree, n_columns: float, n_levels: float, most_tries: int = 40) -> Bools:
+def opening_folds(
+    tree: Tree, lay_out: Callable[[Bools], Layout], n_columns: float, n_levels: float
+) -> Bools:
     """Fold all but the heaviest branches that fit in the given room. The root is always open."""
     folded = ~tree.is_leaf
     waiting = [] if tree.is_leaf[0] else [(0.0, 0)]
-    for _ in range(most_tries):
+    for _ in range(_MOST_TRIES):
         if not waiting:
             break
         _, node = heapq.heappop(waiting)
         folded[node] = False
-        layout = Layout.of(tree, folded)
+        layout = lay_out(folded)
+        if node == 0 and layout.n_columns < 1.5 * n_columns:
+            n_columns = max(n_columns, layout.n_columns)
         is_too_large = layout.n_columns > n_columns or layout.n_levels > n_levels
         if node and is_too_large:
             folded[node] = True
