@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from workbench.api.association import AssociationView
 from workbench.api.technique import Request, Technique
 from workbench.cli import text
 from workbench.data.dataset import Dataset
@@ -141,11 +142,17 @@ def _fit(
     model = fitting.model
     report = None if model.target else fitting.report(Validation())
     advice = [own.text for own in model.advice]
+    first = ShownModel(chosen, model, fitting.problem).render(0, Request())
     if as_json:
         about = {"technique": chosen.id, "params": model.params, "summary": model.summary}
-        found = _plain(report) if report else {"target": model.target and model.target.name}
+        found: dict[str, Any] = (
+            _plain(report) if report else {"target": model.target and model.target.name}
+        )
+        if isinstance(first, AssociationView):
+            rules = first.rules.frame().head(text.MOST_LINES).replace({np.inf: None, np.nan: None})
+            found["first_rules"] = rules.to_dict("records")
         return _json(about | found | {"advice": advice, "notes": model.notes})
-    shown = text.view(ShownModel(chosen, model, fitting.problem).render(0, Request()))
+    shown = text.view(first)
     ending = [shown, *(f"Warning: {own}" for own in advice), text.summary(model.summary)]
     if report is not None:
         return text.paragraphs(text.report(chosen.title, report), *ending)

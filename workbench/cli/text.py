@@ -88,8 +88,9 @@ def _tree_lines(tree: Tree, conclusions: list[str] | None) -> list[str]:
 
     def leaf(node: int) -> str:
         counts = format_count(tree.weight[node])
-        if tree.target.is_nominal and tree.error[node] >= 0.005:
-            counts += f"/{format_count(tree.error[node])}"
+        if tree.target.is_nominal:
+            wrong = tree.weight[node] - tree.totals[node, tree.outcomes[node]]
+            counts += f"/{format_count(wrong)}" * bool(wrong >= 0.005)
         outcome = (conclusions and conclusions[node]) or tree.outcome_label(node)
         return f"{outcome} ({counts})"
 

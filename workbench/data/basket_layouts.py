@@ -7,13 +7,14 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from workbench.data.arrays import Bools
+from workbench.data.arrays import Bools, Floats
 from workbench.data.baskets import Baskets
 from workbench.data.columns import counted, label_of
 from workbench.data.dataset import Dataset
 from workbench.data.readers.basket_lines import split_lines
 from workbench.data.records import Record
-from workbench.errors import WorkbenchError, suggest
+from workbench.data.roles import is_named_like_target
+from workbench.errors import WorkbenchError, listed, suggest
 
 LayoutName: TypeAlias = Literal["lines", "flags", "pairs", "table"]
 
@@ -26,16 +27,21 @@ LAYOUTS: dict[LayoutName, str] = {
 _ORDER_NAME = re.compile(r"(?i)order|invoice|transact|basket|receipt|ticket|bill|^tid$|訂單|订单")
 _ITEM_NAME = re.compile(r"(?i)item|product|description|article|sku|商品|品名|品項")
 _ROWS_TO_JUDGE = 20_000
+_LEAST_FLAGS = 0.7
 _BOUGHT = {"1", "true", "t", "yes", "y", "x", "是"}
 _NOT_BOUGHT = {"0", "false", "f", "no", "n", "否"}
 
 
 class Layout(Record):
-    """How a table holds baskets. ``order`` and ``item`` name the two columns of "pairs"."""
+    """How a table holds baskets. ``order`` and ``item`` name the two columns of "pairs".
+
+    ``others`` are columns beside the 0/1 ones of "flags", such as the shop; they are left out.
+    """
 
     name: LayoutName = "table"
     order: str | None = None
     item: str | None = None
+    others: tuple[str, ...] = ()
 
 
 def item_columns(data: Dataset) -> list[str]:
@@ -54,29 +60,45 @@ def suggest_layout(data: Dataset) -> Layout:
     if order is None or item is None:
         order, item = names[0], names[min(1, len(names) - 1)]
     used = item_columns(data)
-    if len(used) >= 2 and _are_flags(data.frame[used].head(_ROWS_TO_JUDGE)):
-        return Layout("flags", order, item)
+    flags = _flag_columns(data.frame[used].head(_ROWS_TO_JUDGE))
+    if len(flags) >= max(2, _LEAST_FLAGS * len(used)):
+        return Layout("flags", order, item, tuple(name for name in used if name not in flags))
     are_pairs = (is_named or len(names) == 2) and _are_pairs(data.frame, order, item, is_named)
     return Layout("pairs" if are_pairs else "table", order, item)
 
 
-def _are_flags(frame: pd.DataFrame) -> bool:
-    """0/1 or true/false throughout, or quantities that are mostly 0. Yes and No are answers."""
-    zeros, largest = 0, 0.0
-    for _, cells in frame.items():
-        if isinstance(cells.dtype, pd.CategoricalDtype):
-            labels = {label_of(value).lower() for value in cells.cat.categories}
-            if labels <= {"true", "false"}:
-                continue
-            # A stray word must not turn absences into items: it is named when the rules are run.
-            numbers = pd.to_numeric(cells.astype(object), errors="coerce").astype(float)
-            if numbers.count() < 0.95 * cells.count():
-                return False
-            cells = numbers
-        if cells.dtype.kind != "f" or (cells < 0).any() or (cells % 1 > 0).any():
-            return False
-        zeros, largest = zeros + int((cells.fillna(0) == 0).sum()), max(largest, cells.max())
-    return largest <= 1 or (len(frame.columns) > 2 and zeros > 0.6 * frame.size)
+def _flag_columns(frame: pd.DataFrame) -> set[str]:
+    """Those of 0/1 or true/false, or of quantities that are mostly 0. Yes and No are answers."""
+    counts = {
+        str(name): own for name, cells in frame.items() if (own := _counts(cells)) is not None
+    }
+    switches = {name for name, own in counts.items() if not (own > 1).any()}
+    quantities = {name for name, own in counts.items() if np.mean(own > 0) < 0.5} | switches
+    zeros = sum(np.mean(~(counts[name] > 0)) for name in quantities)
+    return quantities if len(quantities) > 2 and zeros > 0.6 * len(quantities) else switches
+
+
+def _counts(cells: "pd.Series[Any]") -> Floats | None:
+    """A column as whole numbers from 0, if it is that."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        if {label_of(value).lower() for value in cells.cat.categories} <= {"true", "false"}:
+            return _bought(cells).astype(np.float64)
+        # A stray word must not turn absences into items: it is named when the rules are run.
+        numbers = pd.to_numeric(cells.astype(object), errors="coerce").astype(float)
+        if numbers.count() < 0.95 * cells.count():
+            return None
+        cells = numbers
+    if cells.dtype.kind != "f" or (cells < 0).any() or (cells % 1 > 0).any():
+        return None
+    return cells.to_numpy()
+
+
+def is_for_association(data: Dataset, layout: Layout) -> bool:
+    """Whether the table is plainly baskets, and not 0/1 inputs beside something to predict."""
+    has_target = data.target is not None and (
+        not data.target_is_suggested or is_named_like_target(data.target)
+    )
+    return layout.name != "table" and not layout.others and not has_target
 
 
 def _are_pairs(frame: pd.DataFrame, order: str, item: str, is_named: bool) -> bool:
@@ -99,15 +121,18 @@ def extract_baskets(data: Dataset, layout: Layout) -> Baskets:
         return replace(baskets, notes=["Each line is a basket."])
     if data.reading.get("layout") == "lines":
         raise WorkbenchError(f"{data.name} was read as one basket a line, not as a table.")
-    return _from_flags(data) if layout.name == "flags" else _from_pairs(data, layout)
+    return _from_flags(data, layout) if layout.name == "flags" else _from_pairs(data, layout)
 
 
-def _from_flags(data: Dataset) -> Baskets:
-    names = item_columns(data)
+def _from_flags(data: Dataset, layout: Layout) -> Baskets:
+    names = [name for name in item_columns(data) if name not in layout.others]
     rows = [np.flatnonzero(_bought(data.frame[name])) for name in names]
     items = np.repeat(np.arange(len(names)), [len(own) for own in rows])
     baskets = Baskets.of_pairs(len(data), np.concatenate(rows or [items]), items, names)
-    return replace(baskets, notes=["Each row is a basket. Only what was bought is an item."])
+    notes = ["Each row is a basket. Only what was bought is an item."]
+    if layout.others:
+        notes.append(f"Left out, as they are not 0/1 columns: {listed(layout.others)}.")
+    return replace(baskets, notes=notes)
 
 
 def _bought(cells: "pd.Series[Any]") -> Bools:

@@ -1,5 +1,7 @@
 """Sets of items, and the layouts in which tables hold them."""
 
+import contextlib
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,7 +17,7 @@ from workbench.data.columns import label_of
 from workbench.errors import WorkbenchError
 
 # Arrow would cut a 2.5 among integers to 2, but refuses an integer that a float cannot hold.
-_LIST_TYPES: dict[type, pa.DataType] = {str: pa.list_(pa.string()), int: pa.list_(pa.float64())}
+_ITEM_TYPES: dict[type, pa.DataType] = {str: pa.string(), int: pa.float64()}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,10 +77,9 @@ class Baskets:
         Items are put in the order of their names, so that no layout changes a result. Names that
         are equal but for surrounding spaces are one item, and a blank one is none.
         """
-        stripped = np.array([name.strip() for name in names], object)
-        occurs = np.zeros(len(stripped), bool)
-        occurs[items] = True
-        occurs &= stripped != ""
+        stripped = np.array([unicodedata.normalize("NFC", name.strip()) for name in names], object)
+        items = items.astype(np.intp, copy=False)
+        occurs = (np.bincount(items, minlength=len(stripped)) > 0) & (stripped != "")
         if not occurs.any():
             raise WorkbenchError("The baskets hold no items.")
         distinct, positions = np.unique(stripped[occurs], return_inverse=True)
@@ -89,7 +90,7 @@ class Baskets:
         kind: Any = np.int32 if (n_baskets + 1) << shift < 2**31 else np.int64
         keys: Any = baskets.astype(kind)
         keys <<= shift
-        keys |= position_of.astype(kind)[items]  # a blank item makes its key negative
+        keys |= position_of.astype(kind).take(items)  # a blank item makes its key negative
         keys.sort()
         keys = keys[np.searchsorted(keys, kind(0)) :]
         if (repeats := keys[1:] == keys[:-1]).any():
@@ -101,30 +102,28 @@ class Baskets:
     @classmethod
     def of_lists(cls, lists: Iterable[Iterable[Any]] | pa.Array) -> "Baskets":
         """From a collection of items for each basket."""
-        column = lists if isinstance(lists, pa.Array) else _as_arrow(lists)
-        encoded = pc.dictionary_encode(column.flatten(), null_encoding="encode")
+        if isinstance(lists, pa.Array):
+            items, sizes = lists.flatten(), np.asarray(pc.list_value_length(lists).fill_null(0))
+        else:
+            items, sizes = _flattened(lists)
+        encoded = pc.dictionary_encode(items, null_encoding="encode")
         values = encoded.dictionary.to_pylist()
         names = ["" if value is None or value != value else label_of(value) for value in values]
-        sizes = np.asarray(pc.list_value_length(column).fill_null(0))
-        baskets = np.repeat(np.arange(len(column), dtype=np.int32), sizes)
-        return cls.of_pairs(len(column), baskets, np.asarray(encoded.indices), names)
+        baskets = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        return cls.of_pairs(len(sizes), baskets, np.asarray(encoded.indices), names)
 
 
-def _as_arrow(lists: Iterable[Iterable[Any]]) -> pa.Array:
+def _flattened(lists: Iterable[Iterable[Any]]) -> tuple[pa.Array, Ints]:
+    """All the items, and how many each basket has."""
     lists = lists if isinstance(lists, list) else list(lists)
-    if not lists or not all(
-        issubclass(t, Iterable) and not issubclass(t, str | bytes) for t in set(map(type, lists))
-    ):
+    kinds = set(map(type, lists))
+    if not kinds or any(issubclass(t, str | bytes) or not issubclass(t, Iterable) for t in kinds):
         raise WorkbenchError("Baskets must be a list of lists of items, with at least one basket.")
-    try:
-        # Naming the type saves Arrow a pass over the items.
-        first = next((own[0] for own in lists if isinstance(own, list | tuple) and own), None)
-        column = pa.array(lists, _LIST_TYPES.get(type(first)))
-        if pa.types.is_list(column.type) and not pa.types.is_nested(column.type.value_type):
-            return column
-    except (pa.ArrowException, OverflowError):
-        pass  # items of several types, or a kind of collection that Arrow does not know
-    texts = [
-        [None if item != item or item is None else label_of(item) for item in own] for own in lists
-    ]
-    return pa.array(texts, pa.list_(pa.string()))
+    items: list[Any] = []
+    ends = [items.extend(own) or len(items) for own in lists]  # type: ignore[func-returns-value]
+    sizes: Ints = np.diff(np.fromiter(ends, np.int64, len(ends)), prepend=0)
+    # Items of several types, or of one that Arrow does not know, become their labels.
+    with contextlib.suppress(pa.ArrowException, OverflowError, KeyError, IndexError):
+        return pa.array(items, _ITEM_TYPES[type(items[0])]), sizes
+    labels = [None if item is None or pd.isna(item) is True else label_of(item) for item in items]
+    return pa.array(labels, pa.string()), sizes

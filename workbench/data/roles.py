@@ -50,12 +50,16 @@ def _is_identifier(column: "pd.Series[Any]", table_width: int) -> bool:
     return column.nunique() >= 0.95 * len(column)
 
 
+def is_named_like_target(name: str) -> bool:
+    return _TARGET_NAME.fullmatch(name) is not None
+
+
 def suggest_target(frame: pd.DataFrame, roles: dict[str, Role]) -> str | None:
     """The last input that is named like a target, or else the last input that varies."""
     inputs = [name for name, role in roles.items() if role == "input"]
     if len(inputs) < 2:
         return None
-    named = [name for name in inputs if _TARGET_NAME.fullmatch(name)]
+    named = [name for name in inputs if is_named_like_target(name)]
     for name in [*reversed(named), *reversed(inputs)]:
         known = frame[name].dropna()
         if len(known) and (known != known.iloc[0]).any():

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from workbench.data.basket_layouts import Layout, suggest_layout
+from workbench.data.basket_layouts import Layout, is_for_association, suggest_layout
 from workbench.data.columns import Column, Note, Role, format_moment, format_number
 from workbench.data.dataset import Dataset
 from workbench.data.profile import Profile, profile_columns
@@ -52,6 +52,7 @@ class SharedData(Record):
     suggested_positive: str | None
     suggested_layout: Layout
     profiles: dict[str, Profile]
+    is_baskets: bool
     origin: Origin | None = None
 
     @classmethod
@@ -68,22 +69,22 @@ class SharedData(Record):
             files = (*files, _write({name: _to_arrow(data, name) for name in changed}, folder))
         if not earlier and data.file_weights is not None:
             weights_file = _write({"weight": pa.array(data.file_weights)}, folder)
-        described = (data.roles, data.notes, data.reading, data.target_is_suggested)
         layout = earlier.suggested_layout if earlier else suggest_layout(data)
-        extras = (
-            sorted(data.chosen_kinds),
-            data.suggested_positive(),
-            layout,
-            profile_columns(data),
-        )
         return cls(
             files,
             weights_file,
             data.name,
             len(data),
             columns,
-            *described,
-            *extras,
+            data.roles,
+            data.notes,
+            data.reading,
+            data.target_is_suggested,
+            sorted(data.chosen_kinds),
+            data.suggested_positive(),
+            layout,
+            profile_columns(data),
+            is_for_association(data, layout),
             earlier.origin if earlier else None,
         )
 

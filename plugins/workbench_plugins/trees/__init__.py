@@ -2,6 +2,7 @@
 
 from workbench import api
 from workbench_plugins.trees.c45 import C45
+from workbench_plugins.trees.c50 import C50
 from workbench_plugins.trees.cart import CART
 from workbench_plugins.trees.chaid import CHAID
 from workbench_plugins.trees.forest import FOREST
@@ -11,4 +12,4 @@ from workbench_plugins.trees.m5 import M5
 
 @api.hook
 def workbench_techniques() -> list[api.Technique]:
-    return [C45, CART, CHAID, FOREST, ID3, M5]
+    return [C45, C50, CART, CHAID, FOREST, ID3, M5]

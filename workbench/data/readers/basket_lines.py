@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -11,13 +10,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.columns import Note
+from workbench.data.columns import Note, counted
 from workbench.data.readers.delimited import DELIMITERS
 from workbench.data.readers.table import RawTable, ReadOptions
 from workbench.data.readers.text import read_utf8
 from workbench.errors import WorkbenchError
 
 _HEAD_BYTES, _HEAD_LINES = 200_000, 500
+_MOST_TITLES = 4
 _DECIMAL = re.compile(r"-?\d+[.,]\d+")
 _NUMBERED_TITLE = re.compile(r"(?i)(item|product)[ _]?\(?\w?\d*\)?s?")
 
@@ -25,14 +25,14 @@ _NUMBERED_TITLE = re.compile(r"(?i)(item|product)[ _]?\(?\w?\d*\)?s?")
 def read_basket_lines(path: Path, options: ReadOptions) -> RawTable:
     """A table whose one column holds the file's lines."""
     content, encoding = read_utf8(path, options.encoding)
-    text = unicodedata.normalize("NFC", content.decode())
-    lines = [line for line in re.split(r"\r\n?|\n", text) if line.strip(f"{DELIMITERS} ")]
-    if lines and re.fullmatch("sep=.", lines[0]):  # a hint for Excel
-        del lines[0]
+    lines, n_above = _basket_lines(content)
     if not lines:
         raise WorkbenchError("The file is empty: it holds only separators.")
     delimiter = options.delimiter or _delimiter_of(lines[:_HEAD_LINES])
     notes = [Note("Each line is read as a basket of items.")]
+    notes += [Note(f"Skipped {counted(n_above, 'line')} of text above the baskets.")] * (
+        n_above > 0
+    )
     if options.header_row:
         del lines[: options.header_row]
     elif options.header_row is None and _is_header(_items(lines[0], delimiter)):
@@ -42,6 +42,24 @@ def read_basket_lines(path: Path, options: ReadOptions) -> RawTable:
         raise WorkbenchError("The file has a header but no baskets.")
     reading = {"encoding": encoding, "delimiter": delimiter, "layout": "lines"}
     return RawTable({"basket": pd.array(lines, dtype="str")}, notes, reading)
+
+
+def _basket_lines(content: bytes) -> tuple[list[str], int]:
+    """The lines that are not blank, and how many titles and comments stood above them."""
+    lines = [
+        line.strip(f"{DELIMITERS} ") and line for line in re.split(r"\r\n?|\n", content.decode())
+    ]
+    start = int(re.fullmatch("sep=.", lines[0]) is not None)  # a hint for Excel
+    head = [line.strip(DELIMITERS) for line in lines[start : start + _MOST_TITLES + 1]]
+    titles = head[: head.index("")] if "" in head else []
+    below = lines[start + len(titles) :][:_HEAD_LINES]
+    # A basket of one item has no mark either, but that item recurs, and so would blank lines.
+    if len(below) < 10 or "" in below[2:-2] or any(own in line for own in titles for line in below):
+        titles = []
+    titles = titles if all(mark not in own for own in titles for mark in DELIMITERS) else []
+    filled = [line for line in lines[start + len(titles) :] if line]
+    comments = next((n for n, line in enumerate(filled) if not line.startswith("# ")), 0)
+    return filled[comments:], len(titles) + comments
 
 
 def split_lines(lines: "pd.Series[Any]", delimiter: str) -> pa.Array:
@@ -55,7 +73,7 @@ def split_lines(lines: "pd.Series[Any]", delimiter: str) -> pa.Array:
 def holds_basket_lines(path: Path, options: ReadOptions) -> bool:
     """Whether a file's lines are lists of recurring items, not the rows of a table."""
     content, _ = read_utf8(path, options.encoding, _HEAD_BYTES)
-    lines = [line for line in content.decode().splitlines()[:_HEAD_LINES] if line.strip()]
+    lines = _basket_lines(content)[0][:_HEAD_LINES]
     delimiter = options.delimiter or _delimiter_of(lines)
     rows = [row for line in lines if (row := _items(line, delimiter))]
     rows = rows[1:] if rows and _is_header(rows[0]) else rows

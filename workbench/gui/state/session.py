@@ -210,7 +210,7 @@ class Session(QObject):
         if data is not None and data.files[0] != self._file:
             layout, wanted = data.suggested_layout, self._wanted_layout
             choices["layout"] = replace(layout, name=wanted or layout.name)
-            choices["goal"] = "associate" if wanted or layout.name != "table" else "predict"
+            choices["goal"] = "associate" if wanted or data.is_baskets else "predict"
             self._file, self._target, self._wanted_layout = data.files[0], None, None
         if (
             data is not None

@@ -133,7 +133,8 @@ class Tree(Record):
     and then any surrogates. A row that no test decides is spread over all branches by their
     weights (``blend``), follows the heaviest (``largest``), or is predicted at the node
     (``stop``). With ``strict``, a value equal to a threshold goes right, not left.
-    ``totals`` are described in ``workbench.learning.totals``.
+    ``totals`` are described in ``workbench.learning.totals``. A tree that is only to be shown can
+    name each node's class in ``verdicts``, where costs make that other than the commonest.
     """
 
     inputs: tuple[Column, ...]
@@ -143,6 +144,7 @@ class Tree(Record):
     totals: Floats
     undecided: Undecided
     strict: bool = False
+    verdicts: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.totals)
@@ -189,6 +191,8 @@ class Tree(Record):
     @cached_property
     def outcomes(self) -> Array:
         """The class position or number that each node predicts."""
+        if self.verdicts is not None:
+            return self.verdicts
         return first_largest(self.estimates) if self.target.is_nominal else self.estimates[:, 0]
 
     def levels(self) -> Iterator[slice]:

@@ -116,8 +116,3 @@ C50 = api.Technique(
         api.Renderer("Attributes", _view("attributes")),
     ],
 )
-
-
-@api.hook
-def workbench_techniques() -> list[api.Technique]:
-    return [C50]

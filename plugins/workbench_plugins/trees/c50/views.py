@@ -21,24 +21,21 @@ _CHARGES = (
 def tree(model: C50Model, data: api.Examples, request: api.Request) -> api.View:
     trial, member = _picked(model, request)
     assert isinstance(member, TreeMember)
-    shown, verdicts = _shown_tree(model, member)
-    if model.costs.matrix is None:
-        return _of_trial(api.TreeView(shown), model, trial)
-    labels = [shown.target.format(verdict) for verdict in verdicts]
-    differs = (verdicts != shown.outcomes) & shown.is_leaf
-    notes = [f"Predicts {label}" if own else "" for label, own in zip(labels, differs, strict=True)]
     caption = "Each leaf predicts the class of least expected cost, which may not be its commonest."
-    return _of_trial(api.TreeView(shown, notes, labels, caption=caption), model, trial)
+    view = api.TreeView(
+        _shown_tree(model, member), caption=caption * (model.costs.matrix is not None)
+    )
+    return _of_trial(view, model, trial)
 
 
 def rule_list(model: C50Model, data: api.Examples, request: api.Request) -> api.View:
     trial, member = _picked(model, request)
     if isinstance(member, RulesMember):
         return _of_trial(_voting_rules(model, member), model, trial)
-    shown, verdicts = _shown_tree(model, member)
+    shown = _shown_tree(model, member)
     paths, leaves = shown.rules()
     caption = "One rule for each leaf. Tick “Rule set” for fewer and shorter rules."
-    view = api.RulesView(replace(paths, outcomes=verdicts[leaves]), shown, leaves, caption=caption)
+    view = api.RulesView(paths, shown, leaves, caption=caption)
     return _of_trial(view, model, trial)
 
 
@@ -58,10 +55,10 @@ def _voting_rules(model: C50Model, member: RulesMember) -> api.View:
     )
 
 
-def _shown_tree(model: C50Model, member: TreeMember) -> tuple[api.Tree, api.Ints]:
-    """The tree without the weighting by cost, and the class that each node predicts."""
-    shown = replace(member.tree, totals=member.tree.totals / model.costs.factors)
-    return shown, model.costs.verdicts(member.estimates)[0]
+def _shown_tree(model: C50Model, member: TreeMember) -> api.Tree:
+    """The tree without the weighting by cost, and with the class that each node predicts."""
+    verdicts = model.costs.verdicts(member.estimates)[0]
+    return replace(member.tree, totals=member.tree.totals / model.costs.factors, verdicts=verdicts)
 
 
 def _picked(model: C50Model, request: api.Request) -> tuple[int, Member]:

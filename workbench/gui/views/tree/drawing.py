@@ -242,7 +242,7 @@ class TreeDrawing:
             return rows
         if not tree.target.is_nominal:
             return f"{rows} · {tree.outcome_label(node)}"
-        share = float(tree.estimates[node].max())
+        share = float(tree.estimates[node, tree.outcomes[node]])
         text = f"{share:.0%}" if share < 0.995 or share == 1 else format_share(share)
         return f"{rows} · {text}" if tree.is_leaf[node] else rows
 
