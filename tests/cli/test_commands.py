@@ -44,6 +44,15 @@ def test_fit_shows_the_tree():
     )
 
 
+def test_settings_are_typed_as_in_the_form():
+    def params(technique, setting):
+        printed = workbench("fit", CARDS[0], "-t", technique, "--set", setting, "--json").stdout
+        return json.loads(printed)["params"]
+
+    assert params("apriori", "min_support=40%")["min_support"] == 0.4
+    assert params("kmeans", "initial_rows=0,2")["initial_rows"] == [0, 2]
+
+
 def test_evaluate_agrees_with_the_python_api():
     options = ["--folds", "5", "--positive", "No", "--set", "cart.prune=none", "--json"]
     results = json.loads(workbench("evaluate", *CARDS, "-t", "c45", "-t", "cart", *options).stdout)

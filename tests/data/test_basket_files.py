@@ -30,3 +30,64 @@ def test_another_column_does_not_turn_absences_into_items():
     assert baskets.items == tuple("abcde") and "shop, age" in baskets.notes[1]
     tables = map(wb.load, (flags, table, flags.rename(columns={"e": "class"})))
     assert [is_for_association(own, suggest_layout(own)) for own in tables] == [True, False, False]
+
+
+def shopping():
+    rng = np.random.default_rng(0)
+    stock = ["beer", "bread", "eggs", "jam", "milk", "rice", "whole nuts"]
+    return [rng.choice(stock, rng.integers(1, 5), replace=False).tolist() for _ in range(60)]
+
+
+def lines(header, line):
+    return header + "".join(line(n, own) + "\n" for n, own in enumerate(shopping()))
+
+
+def purchases(header, row):
+    return lines(
+        header, lambda n, own: "\n".join(row.format(n, k + 1, i) for k, i in enumerate(own))
+    )
+
+
+def padded(own):
+    return ",".join(own + [""] * (4 - len(own)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines("items\n", lambda n, own: ",".join(own)),
+        lines("Item1,Item2,Item3,Item4\n", lambda n, own: padded(own)),
+        lines("0,1,2,3\n", lambda n, own: padded(own)),
+        lines("Item(s),Item 1,Item 2,Item 3,Item 4\n", lambda n, own: f"{len(own)},{padded(own)}"),
+        lines("", lambda n, own: ",".join([*own, own[0]])),
+        lines("", lambda n, own: f'"{",".join(own)}"'),
+        lines("TID,Items\n", lambda n, own: f'{n},"{", ".join(own)}"'),
+        purchases("OrderDate,OrderID,Product\n", "2024-01-31,{0},{2}"),
+        purchases("order_id,item_no,product_type,product_name\n", "{0},{1},{2:.1},{2}"),
+        purchases("name,cart\n", "{2},{0}"),
+        purchases("", "T{0},{2}"),
+    ],
+    ids=range(11),
+)
+def test_baskets_as_people_save_them(tmp_path, text):
+    (tmp_path / "sales.csv").write_text(text)
+    found, expected = wb.load_baskets(tmp_path / "sales.csv"), wb.load_baskets(shopping())
+    assert (found.items, found.members.tolist()) == (expected.items, expected.members.tolist())
+    assert found.starts.tolist() == expected.starts.tolist()
+
+
+@pytest.mark.parametrize(
+    "names", ["height,weight", "billing_zip,num_products,churn", "order_status,product,price"]
+)
+def test_an_ordinary_table_is_not_orders_and_items(names):
+    cells = np.random.default_rng(0).integers(10, 60, (300, names.count(",") + 1))
+    assert suggest_layout(wb.load(pd.DataFrame(cells, columns=names.split(",")))).name == "table"
+
+
+def test_arrays_and_numpy_counts():
+    baskets = wb.load_baskets(np.array([[1, 0, 1], [0, 1, 1], [0, 0, 1]]))
+    assert baskets.counts.tolist() == [1, 1, 3]
+    assert wb.fit("apriori", baskets, min_support=np.int64(1)).summary["itemsets"] == 5
+    for nonsense in (None, [{"a": 1, "b": 0}]):
+        with pytest.raises(wb.WorkbenchError, match="list of lists"):
+            wb.load_baskets(nonsense)

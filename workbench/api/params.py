@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 
 class Params(BaseModel):
@@ -16,6 +17,12 @@ class Params(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True
     )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _from_numpy(cls, value: object) -> object:
+        """Otherwise a NumPy integer would become a float, and a count a share."""
+        return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
 
 
 def param(

@@ -15,6 +15,7 @@ from workbench.data.loading import load_any
 from workbench.data.profile import profile_columns
 from workbench.data.records import Record
 from workbench.engine.library import choose_layout, choose_validation
+from workbench.engine.parameters import parameters_of, parse_entry
 from workbench.engine.runs import Run
 from workbench.engine.showing import ShownModel
 from workbench.engine.worker_process import Host
@@ -45,13 +46,14 @@ def _load(
     reading: list[str] | None,
 ) -> Dataset:
     options = {k: "\t" if v in ("tab", r"\t") else v for k, v in _pairs(reading).items()}
-    return load_any(file, target, kinds=_pairs(kinds), roles=_pairs(roles), **options)
+    return load_any(file, target, kinds=_pairs(kinds, True), roles=_pairs(roles, True), **options)
 
 
-def _pairs(settings: list[str] | None) -> dict[str, Any]:
+def _pairs(settings: list[str] | None, free_names: bool = False) -> dict[str, Any]:
+    """Either the names, as of columns, or the values may hold a further "="."""
     pairs = {}
     for setting in settings or []:
-        name, equals, value = setting.rpartition("=")
+        name, equals, value = setting.rpartition("=") if free_names else setting.partition("=")
         if not equals:
             raise WorkbenchError(f"“{setting}” is not of the form NAME=VALUE.")
         pairs[name] = value
@@ -61,18 +63,17 @@ def _pairs(settings: list[str] | None) -> dict[str, Any]:
 def _params(
     settings: list[str] | None, technique: Technique, among: list[Technique]
 ) -> dict[str, Any]:
-    """The settings meant for one of several techniques. Values are JSON, or else plain text."""
+    """The settings meant for one of several techniques. Values are typed as in a form."""
     params = {}
+    declared = {own.name: own for own in parameters_of(technique.params.model_json_schema())}
     for name, value in _pairs(settings).items():
         owner, _, field = name.rpartition(".")
         if owner and owner not in [other.id for other in among]:
             raise WorkbenchError(f"{name} is for “{owner}”, which is not being run.")
         takers = [other for other in among if field in other.params.model_fields]
         if owner == technique.id or (not owner and (technique in takers or not takers)):
-            try:
-                params[field] = json.loads(value)
-            except ValueError:
-                params[field] = value
+            types = declared[field].types if field in declared else ()
+            params[field] = None if value == "null" else parse_entry(value, types)
     return params
 
 

@@ -1,6 +1,5 @@
 """Suggesting how a table holds baskets, and taking them out of it."""
 
-import re
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.arrays import Bools, Floats
+from workbench.data.basket_pairs import find_pair_columns, holds_lists, split_lists
 from workbench.data.baskets import Baskets
 from workbench.data.columns import counted, label_of
 from workbench.data.dataset import Dataset
@@ -24,8 +24,6 @@ LAYOUTS: dict[LayoutName, str] = {
     "pairs": "Order/item rows",
     "table": "Attribute = value",
 }
-_ORDER_NAME = re.compile(r"(?i)order|invoice|transact|basket|receipt|ticket|bill|^tid$|訂單|订单")
-_ITEM_NAME = re.compile(r"(?i)item|product|description|article|sku|商品|品名|品項")
 _ROWS_TO_JUDGE = 20_000
 _LEAST_FLAGS = 0.7
 _BOUGHT = {"1", "true", "t", "yes", "y", "x", "是"}
@@ -52,19 +50,13 @@ def item_columns(data: Dataset) -> list[str]:
 def suggest_layout(data: Dataset) -> Layout:
     if data.reading.get("layout") == "lines":
         return Layout("lines")
-    names = list(data.roles)
-    order = next((name for name in names if _ORDER_NAME.search(name)), None)
-    named_items = [name for name in names if _ITEM_NAME.search(name) and name != order]
-    item = min(named_items, key=lambda name: data.kinds[name] == "numeric", default=None)
-    is_named = order is not None and item is not None
-    if order is None or item is None:
-        order, item = names[0], names[min(1, len(names) - 1)]
-    used = item_columns(data)
-    flags = _flag_columns(data.frame[used].head(_ROWS_TO_JUDGE))
+    names, used, head = list(data.roles), item_columns(data), data.frame.head(_ROWS_TO_JUDGE)
+    pair = find_pair_columns(head)
+    order, item = pair or (names[0], names[min(1, len(names) - 1)])
+    flags = _flag_columns(head[used])
     if len(flags) >= max(2, _LEAST_FLAGS * len(used)):
         return Layout("flags", order, item, tuple(name for name in used if name not in flags))
-    are_pairs = (is_named or len(names) == 2) and _are_pairs(data.frame, order, item, is_named)
-    return Layout("pairs" if are_pairs else "table", order, item)
+    return Layout("pairs" if pair else "table", order, item)
 
 
 def _flag_columns(frame: pd.DataFrame) -> set[str]:
@@ -99,17 +91,6 @@ def is_for_association(data: Dataset, layout: Layout) -> bool:
         not data.target_is_suggested or is_named_like_target(data.target)
     )
     return layout.name != "table" and not layout.others and not has_target
-
-
-def _are_pairs(frame: pd.DataFrame, order: str, item: str, is_named: bool) -> bool:
-    """Orders that repeat, each with mostly different items."""
-    head = frame.head(_ROWS_TO_JUDGE)
-    n_orders = head[order].nunique()
-    if order == item or n_orders > 0.95 * len(head) or n_orders < (1 if is_named else 3):
-        return False
-    if any(head[n].dtype.kind == "f" and (head[n] % 1 > 0).any() for n in (order, item)):
-        return False
-    return head[item].nunique() > 2 and head[[order, item]].duplicated().mean() < 0.25
 
 
 def extract_baskets(data: Dataset, layout: Layout) -> Baskets:
@@ -156,7 +137,11 @@ def _from_pairs(data: Dataset, layout: Layout) -> Baskets:
     if layout.order == layout.item:
         raise WorkbenchError("The order and the item must be in different columns.")
     orders, ids = pd.factorize(data.frame[str(layout.order)])
-    items, values = pd.factorize(data.frame[str(layout.item)])
+    purchases = data.frame[str(layout.item)]
+    if holds_lists(purchases.head(_ROWS_TO_JUDGE)):
+        purchases = split_lists(purchases)
+        orders = orders[purchases.index]
+    items, values = pd.factorize(purchases)
     whole = (orders >= 0) & (items >= 0)
     baskets = Baskets.of_pairs(len(ids), orders[whole], items[whole], map(label_of, values))
     notes = [f"The rows of one “{layout.order}” are a basket of “{layout.item}” values."]

@@ -2,7 +2,7 @@
 
 import contextlib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -115,13 +115,15 @@ class Baskets:
 
 def _flattened(lists: Iterable[Iterable[Any]]) -> tuple[pa.Array, Ints]:
     """All the items, and how many each basket has."""
-    lists = lists if isinstance(lists, list) else list(lists)
+    lists = list(lists) if isinstance(lists, Iterable) else []
     kinds = set(map(type, lists))
-    if not kinds or any(issubclass(t, str | bytes) or not issubclass(t, Iterable) for t in kinds):
+    if not kinds or any(
+        issubclass(t, str | bytes | Mapping) or not issubclass(t, Iterable) for t in kinds
+    ):
         raise WorkbenchError("Baskets must be a list of lists of items, with at least one basket.")
     items: list[Any] = []
     ends = [items.extend(own) or len(items) for own in lists]  # type: ignore[func-returns-value]
-    sizes: Ints = np.diff(np.fromiter(ends, np.int64, len(ends)), prepend=0)
+    sizes: Ints = np.diff(np.array([0, *ends], np.int64))
     # Items of several types, or of one that Arrow does not know, become their labels.
     with contextlib.suppress(pa.ArrowException, OverflowError, KeyError, IndexError):
         return pa.array(items, _ITEM_TYPES[type(items[0])]), sizes

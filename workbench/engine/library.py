@@ -49,12 +49,17 @@ def load_baskets(
     The ``layout`` is suggested unless given: "lines", "flags" (0/1 columns), "pairs" (rows with an
     ``order`` and an ``item`` column) or "table" (attribute = value). ``options`` are ``load``'s.
     """
+    if isinstance(source, np.ndarray) and source.ndim == 2 and np.isin(source, (0, 1)).all():
+        source, layout = pd.DataFrame(source), layout or "flags"
     if not isinstance(source, str | os.PathLike | pd.DataFrame | Dataset):
         return Baskets.of_lists(source)
     layout = layout or ("pairs" if order or item else None)
     if layout is not None:
         options["baskets"] = layout == "lines"
     data = load_any(source, **options)
+    if isinstance(source, str | os.PathLike) and layout is None and len(data.roles) == 1:
+        options["baskets"] = True  # one column can be nothing else
+        data = load(source, **options)
     return baskets_of(data, choose_layout(data, layout, order, item))
 
 

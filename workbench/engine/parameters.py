@@ -1,7 +1,8 @@
 """A technique's parameters, read from their JSON schema for forms and reference pages."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,6 +42,25 @@ class Parameter:
             limits = " and ".join(f"{_BOUNDS[key]} {v:g}" for key, v in self.bounds.items())
             text = f"{' or '.join(self.types).replace('array', 'list')} {limits}".strip()
         return f"{text}, or null" if self.none_label else text
+
+
+def parse_entry(text: str, types: Sequence[str]) -> Any:
+    """Typed text as a value. Text that is no number is passed on, for the engine to explain."""
+    text = text.strip()
+    if not text:
+        return None
+    if "string" in types:
+        return text
+    if "array" in types:
+        return [parse_entry(part, ["number"]) for part in re.findall(r"[^\s,;\[\]]+", text)]
+    # A comma is a decimal mark, unless it groups thousands as in 1,000.
+    number = text.replace(",", "" if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text) else ".")
+    try:
+        if number.endswith("%"):
+            return float(number[:-1]) / 100
+        return int(number) if re.fullmatch(r"[+-]?\d+", number) else float(number)
+    except ValueError:
+        return text
 
 
 def parameters_of(schema: Mapping[str, Any]) -> list[Parameter]:

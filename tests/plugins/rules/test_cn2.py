@@ -161,3 +161,9 @@ def test_accuracy_is_at_least_that_of_orange():
     names = [name for name in CLASSIFICATION_TABLES if "accuracy" in answers(name)["cv"]["cn2"]]
     theirs = [answers(name)["cv"]["cn2"]["accuracy"] for name in names]
     assert reference_scores("cn2", names, "accuracy").mean() >= np.mean(theirs)
+
+
+def test_an_unseen_value_is_not_given_to_whichever_class_came_last():
+    counts = [600, 370, 30]
+    frame = pd.DataFrame({"c": np.repeat(list("uvw"), counts), "y": np.repeat(list("pqr"), counts)})
+    assert wb.fit("cn2", frame).predict(pd.DataFrame({"c": ["new", None]})).tolist() == ["p", "p"]

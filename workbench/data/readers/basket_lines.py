@@ -19,6 +19,7 @@ from workbench.errors import WorkbenchError
 _HEAD_BYTES, _HEAD_LINES = 200_000, 500
 _MOST_TITLES = 4
 _DECIMAL = re.compile(r"-?\d+[.,]\d+")
+_LONE_TITLE = re.compile(r"(?i)(item|product|basket|transaction)s?")
 _NUMBERED_TITLE = re.compile(r"(?i)(item|product)[ _]?\(?\w?\d*\)?s?")
 
 
@@ -35,9 +36,9 @@ def read_basket_lines(path: Path, options: ReadOptions) -> RawTable:
     )
     if options.header_row:
         del lines[: options.header_row]
-    elif options.header_row is None and _is_header(_items(lines[0], delimiter)):
-        notes.append(Note("The first line only numbers the items, so it is left out."))
-        del lines[0]
+    elif options.header_row is None and (body := _without_header(lines, delimiter)) is not lines:
+        notes.append(Note("The first line is a header, so it is left out."))
+        lines = body
     if not lines:
         raise WorkbenchError("The file has a header but no baskets.")
     reading = {"encoding": encoding, "delimiter": delimiter, "layout": "lines"}
@@ -58,6 +59,8 @@ def _basket_lines(content: bytes) -> tuple[list[str], int]:
         titles = []
     titles = titles if all(mark not in own for own in titles for mark in DELIMITERS) else []
     filled = [line for line in lines[start + len(titles) :] if line]
+    if all(re.fullmatch(r'"[^"]*"|[^",;]*', line) for line in filled):
+        filled = [line.strip('"') for line in filled]  # a spreadsheet's single column of lists
     comments = next((n for n, line in enumerate(filled) if not line.startswith("# ")), 0)
     return filled[comments:], len(titles) + comments
 
@@ -75,28 +78,36 @@ def holds_basket_lines(path: Path, options: ReadOptions) -> bool:
     content, _ = read_utf8(path, options.encoding, _HEAD_BYTES)
     lines = _basket_lines(content)[0][:_HEAD_LINES]
     delimiter = options.delimiter or _delimiter_of(lines)
-    rows = [row for line in lines if (row := _items(line, delimiter))]
-    rows = rows[1:] if rows and _is_header(rows[0]) else rows
-    if len(rows) < 3 or any(_DECIMAL.fullmatch(item) for row in rows for item in row):
-        return False
+    body = _without_header(lines, delimiter)
+    rows = [row for line in body if (row := _items(line, delimiter))]
     lengths = Counter(map(len, rows))
-    if max(lengths) < 2 or sum(len(set(row)) < len(row) for row in rows) > 0.3 * len(rows):
+    if len(rows) < 3 or max(lengths) < 2:
         return False
     counts = Counter(item for row in rows for item in set(row))
     has_header = all(counts[item] == 1 for item in rows[0])
     if delimiter == " ":
-        return not has_header or all(item.isdecimal() for item in counts)
-    # A table's cells keep to their columns, and its rows to one length.
-    places = Counter(item for item, _ in {(i, n) for row in rows for n, i in enumerate(row)})
-    wandering = sum(counts[item] for item, n in places.items() if n > 1) / counts.total()
-    is_ragged = max(lengths.values()) < 0.8 * len(rows)
-    has_gaps = any(
-        re.search(rf"(^|[{delimiter}])[{delimiter}]+[^{delimiter}]", own) for own in lines
-    )
+        is_plain = not any(map(_DECIMAL.fullmatch, counts)) and _share_with_repeats(rows) <= 0.3
+        return is_plain and (not has_header or all(item.isdecimal() for item in counts))
+    gap = re.compile(rf"(^|[{delimiter}])[{delimiter}]+[^{delimiter}]")
     # A stray separator makes a row longer than the header, but only here and there.
     overlong = sum(len(row) > len(rows[0]) for row in rows)
-    is_headed_table = has_header and overlong <= 0.02 * len(rows)
-    return is_ragged and wandering > 0.3 and not has_gaps and not is_headed_table
+    if any(map(gap.search, body)) or (has_header and overlong <= 0.02 * len(rows)):
+        return False
+    # A table's rows keep to one length, and its cells to their columns.
+    if max(Counter(line.count(delimiter) for line in body).values()) < 0.5 * len(body):
+        return max(lengths.values()) < 0.5 * len(rows)
+    places = Counter(item for item, _ in {(i, n) for row in rows for n, i in enumerate(row)})
+    wandering = sum(counts[item] for item, n in places.items() if n > 1) / counts.total()
+    if _share_with_repeats(rows) > 0.3 or any(map(_DECIMAL.fullmatch, counts)):
+        return False
+    if max(lengths.values()) < 0.8 * len(rows):
+        return wandering > 0.3
+    are_words = not any(item.isdecimal() for item in counts)
+    return are_words and not has_header and wandering > 0.8 and _share_with_repeats(rows) < 0.02
+
+
+def _share_with_repeats(rows: list[list[str]]) -> float:
+    return sum(len(set(row)) < len(row) for row in rows) / len(rows)
 
 
 def _delimiter_of(lines: list[str]) -> str:
@@ -110,8 +121,22 @@ def _items(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
-def _is_header(items: list[str]) -> bool:
-    """Such as "Item 1, Item 2, Item 3", counting up from the first."""
-    numbers = [re.sub(r"\D", "", item) for item in items]
-    counts_up = numbers[-2:] == [str(len(items) - 1), str(len(items))] and len(items) > 3
-    return counts_up and all(_NUMBERED_TITLE.fullmatch(item) for item in items)
+def _without_header(lines: list[str], delimiter: str) -> list[str]:
+    """The same list, unless it starts with "Products", "Item 1, Item 2, …" or "0, 1, 2, …"."""
+    first = _items(lines[0], delimiter) if lines else []
+    below = {item for line in lines[1:_HEAD_LINES] for item in _items(line, delimiter)}
+    has_counts = len(first) > 2 and first[0].lower() == "item(s)"
+    titles = first[has_counts:]
+    if not titles or not below or below.intersection(titles):
+        return lines
+    numbers = [re.sub(r"\D", "", title) for title in titles]
+    counts_up = any(numbers == [*map(str, range(n, n + len(titles)))] for n in (0, 1))
+    if len(titles) == 1:
+        is_header = _LONE_TITLE.fullmatch(titles[0]) is not None
+    elif titles == numbers:
+        is_header = counts_up and not any(item.isdecimal() for item in below)
+    else:
+        is_header = counts_up and all(map(_NUMBERED_TITLE.fullmatch, titles))
+    if not is_header:
+        return lines
+    return [line.partition(delimiter)[2] for line in lines[1:]] if has_counts else lines[1:]

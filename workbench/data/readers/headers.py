@@ -1,12 +1,13 @@
 """Finding where a table starts, and whether its first line names the columns."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from workbench.data.arrays import Floats
+from workbench.data.arrays import Array, Floats
 from workbench.data.cells.dates import read_dates
 from workbench.data.cells.inference import MISSING
 from workbench.data.cells.numbers import read_numbers
@@ -68,7 +69,7 @@ def _is_header(first: Line, below: list[Line]) -> bool:
     is_number, is_date = ~np.isnan(numbers), read_dates(texts).readable().reshape(cells.shape)
     is_word = ~(is_number | is_date | matches(texts, MISSING).reshape(cells.shape))
     if not (is_number[0] | is_date[0]).any():
-        return True
+        return len(rows) <= _ROWS_TO_JUDGE_WORDS or not all(map(_belongs, cells.T))
     has_numbers, has_dates = (kind[1:].mean(axis=0) > 0.5 for kind in (is_number, is_date))
     if (is_word[0] & (has_numbers | has_dates)).any() or (is_date[0] & has_numbers).any():
         return True
@@ -78,6 +79,12 @@ def _is_header(first: Line, below: list[Line]) -> bool:
             if counts[column[0]] == 1 and sum(n == 1 for n in counts.values()) == 1:
                 return True  # the one word that never recurs among categories
     return _are_labels(numbers[:, is_number[0] & has_numbers])
+
+
+def _belongs(column: Array) -> bool:
+    """Whether a column's first word is one of its values, or a code spelt like the next."""
+    first, second = (re.sub(r"\d+", "0", cell) for cell in column[:2])
+    return column[0] in column[1:] or (first == second and "0" in first)
 
 
 def _are_labels(numbers: Floats) -> bool:

@@ -16,7 +16,7 @@ from workbench.gui.widgets.tables import ROOT, Index, Role
 
 _RIGHT, _WRONG = "#009e73", "#d55e00"
 _MOST_ROWS_SHOWN = 12
-_WIDEST_NAME = 124
+_NARROWEST_NAME, _WIDEST_NAME = 76, 124
 _USUAL_ROOM = 190
 
 
@@ -108,7 +108,6 @@ class Crosstab(QTableView):
             header.setSectionsClickable(False)
             header.setHighlightSections(False)
             header.setIconSize(QSize(10, 10))
-        self.verticalHeader().setMaximumWidth(_WIDEST_NAME)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
         self.clicked.connect(self._announce)
         self.activated.connect(self._announce)
@@ -120,9 +119,17 @@ class Crosstab(QTableView):
 
     def _fit(self) -> None:
         (n_rows, n_columns), header = self._model.counts.shape, self.horizontalHeader()
-        measure, room = self.fontMetrics().horizontalAdvance, self.viewport().width()
+        measure = self.fontMetrics().horizontalAdvance
         least = max(measure(format_count(self._model.counts[-1, -1])) + 16, 32)
-        total = max(least, measure("Total") + 16, room // n_columns)
+        total = max(least, measure("Total") + 16)
+        # Names are shortened before any count is cut off.
+        spare = self.width() - least * (n_columns - 1) - total
+        names = min(
+            self.verticalHeader().sizeHint().width(), _WIDEST_NAME, max(spare, _NARROWEST_NAME)
+        )
+        self.verticalHeader().setFixedWidth(names)
+        room = self.width() - names
+        total = max(total, room // n_columns)
         width = max(least, (room - total) // (n_columns - 1))
         header.setDefaultSectionSize(width)
         header.resizeSection(n_columns - 1, total)

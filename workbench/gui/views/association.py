@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from workbench.api.association import AssociationRules, AssociationView
 from workbench.data.arrays import Ints
 from workbench.data.columns import counted
+from workbench.engine.parameters import parse_entry
 from workbench.gui.state.rule_list import RuleFilter, RuleList
 from workbench.gui.views.base import ViewWidget
 from workbench.gui.widgets.basics import STRETCH, Choice, label, row, tip
-from workbench.gui.widgets.forms import parse_entry
 from workbench.gui.widgets.tables import Field, FieldModel, Table
 
 _SIDES = {"either": "on either side", "left": "in IF", "right": "in THEN"}

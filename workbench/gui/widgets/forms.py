@@ -1,34 +1,14 @@
 """A form generated from declared parameters."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from workbench.engine.parameters import Parameter
+from workbench.engine.parameters import Parameter, parse_entry
 from workbench.gui.widgets.basics import Choice, add_field, button, column, form, tip, unlinked
-
-
-def parse_entry(text: str, types: Sequence[str]) -> Any:
-    """Typed text as a value. Text that is no number is passed on, for the engine to explain."""
-    text = text.strip()
-    if not text:
-        return None
-    if "string" in types:
-        return text
-    if "array" in types:
-        return [parse_entry(part, ["number"]) for part in re.findall(r"[^\s,;\[\]]+", text)]
-    # A comma is a decimal mark, unless it groups thousands as in 1,000.
-    number = text.replace(",", "" if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text) else ".")
-    try:
-        if number.endswith("%"):
-            return float(number[:-1]) / 100
-        return int(number) if re.fullmatch(r"[+-]?\d+", number) else float(number)
-    except ValueError:
-        return text
 
 
 def entry(

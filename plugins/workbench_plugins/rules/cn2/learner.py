@@ -131,8 +131,15 @@ def fit(data: api.Examples, params: Cn2Params, context: api.Context) -> Cn2Model
     totals = np.array(counts) * coverer.row_weight
     reading: api.rules.Reading = "ordered" if params.ordered else "voting"
     rules = RuleSet.of(data, conditions, np.array(labels), totals, reading)
+    filling = api.preparation.Impute.fit(data)
+    filling.fills[np.isnan(data.by_column).any(axis=1)] = np.nan
     return Cn2Model(
-        rules, np.array(qualities), np.array(p_values), coverer.row_weight, params.model_dump()
+        rules,
+        np.array(qualities),
+        np.array(p_values),
+        coverer.row_weight,
+        params.model_dump(),
+        filling,
     )
 
 

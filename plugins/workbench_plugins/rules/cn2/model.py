@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from workbench import api
+from workbench.api.preparation import Impute
 from workbench.api.rules import RuleSet, rows_meeting
 
 _IMAGINED_ROWS = 2.0
@@ -14,7 +15,8 @@ class Cn2Model(api.Model):
     """The last of the ``rules`` is the default, which has no quality or p-value.
 
     ``row_weight`` is the weight that counts as one row, and ``params`` allow a search to be
-    repeated for the Working view.
+    repeated for the Working view. ``filling`` is for the columns that had no gaps in training: the
+    rules know nothing of gaps there, and would pass such a row on to whatever class came last.
     """
 
     rules: RuleSet
@@ -22,12 +24,14 @@ class Cn2Model(api.Model):
     p_values: api.Floats
     row_weight: float
     params: dict[str, Any]
+    filling: Impute
 
     @property
     def default(self) -> int:
         return len(self.rules) - 1
 
     def predict(self, data: api.Examples) -> api.Array:
+        data = self.filling.transform(data)
         if self.rules.reading == "ordered":
             counts = self.rules.totals[self.rules.deciding(data)]
         else:
