@@ -24,7 +24,7 @@ def compare(name, count, kind):
     peers = {f"pyfim {own.__name__}": partial(own, lists, supp=-count) for own in methods}
     n_sets = ours(lists, count)
     assert n_sets == len(fim.eclat(lists, supp=-count))
-    seconds = best_times(peers | {"Apriori": partial(ours, lists, count)})
+    seconds = best_times(peers | {"Apriori": partial(ours, lists, count)}, repeats=5)
     title = f"{name}, count {count:,}, {kind.__name__} items: {n_sets:,} item sets"
     report(title, seconds, min(peers, key=seconds.get))
 

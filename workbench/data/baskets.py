@@ -1,8 +1,7 @@
 """Sets of items, and the layouts in which tables hold them."""
 
-import contextlib
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -14,10 +13,8 @@ import pyarrow.compute as pc
 
 from workbench.data.arrays import Ints
 from workbench.data.columns import label_of
+from workbench.data.item_lists import code_items
 from workbench.errors import WorkbenchError
-
-# Arrow would cut a 2.5 among integers to 2, but refuses an integer that a float cannot hold.
-_ITEM_TYPES: dict[type, pa.DataType] = {str: pa.string(), int: pa.float64()}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,9 +74,17 @@ class Baskets:
         Items are put in the order of their names, so that no layout changes a result. Names that
         are equal but for surrounding spaces are one item, and a blank one is none.
         """
+        names = list(names)
+        occurs = np.bincount(items, minlength=len(names)) > 0
+        named = [name if own else "" for name, own in zip(names, occurs, strict=True)]
+        return cls._of_occurring(n_baskets, baskets, pa.array(items), named)
+
+    @classmethod
+    def _of_occurring(
+        cls, n_baskets: int, baskets: Ints, items: pa.Array, names: Iterable[str]
+    ) -> "Baskets":
         stripped = np.array([unicodedata.normalize("NFC", name.strip()) for name in names], object)
-        items = items.astype(np.intp, copy=False)
-        occurs = (np.bincount(items, minlength=len(stripped)) > 0) & (stripped != "")
+        occurs = stripped != ""
         if not occurs.any():
             raise WorkbenchError("The baskets hold no items.")
         distinct, positions = np.unique(stripped[occurs], return_inverse=True)
@@ -90,7 +95,8 @@ class Baskets:
         kind: Any = np.int32 if (n_baskets + 1) << shift < 2**31 else np.int64
         keys: Any = baskets.astype(kind)
         keys <<= shift
-        keys |= position_of.astype(kind).take(items)  # a blank item makes its key negative
+        # A blank item makes its key negative.
+        keys |= np.asarray(pa.array(position_of.astype(kind)).take(items))
         keys.sort()
         keys = keys[np.searchsorted(keys, kind(0)) :]
         if (repeats := keys[1:] == keys[:-1]).any():
@@ -103,29 +109,9 @@ class Baskets:
     def of_lists(cls, lists: Iterable[Iterable[Any]] | pa.Array) -> "Baskets":
         """From a collection of items for each basket."""
         if isinstance(lists, pa.Array):
-            items, sizes = lists.flatten(), np.asarray(pc.list_value_length(lists).fill_null(0))
+            items, sizes = pc.dictionary_encode(lists.flatten()), np.diff(lists.offsets)
         else:
-            items, sizes = _flattened(lists)
-        encoded = pc.dictionary_encode(items, null_encoding="encode")
-        values = encoded.dictionary.to_pylist()
-        names = ["" if value is None or value != value else label_of(value) for value in values]
+            items, sizes = code_items(lists)
         baskets = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-        return cls.of_pairs(len(sizes), baskets, np.asarray(encoded.indices), names)
-
-
-def _flattened(lists: Iterable[Iterable[Any]]) -> tuple[pa.Array, Ints]:
-    """All the items, and how many each basket has."""
-    lists = list(lists) if isinstance(lists, Iterable) else []
-    kinds = set(map(type, lists))
-    if not kinds or any(
-        issubclass(t, str | bytes | Mapping) or not issubclass(t, Iterable) for t in kinds
-    ):
-        raise WorkbenchError("Baskets must be a list of lists of items, with at least one basket.")
-    items: list[Any] = []
-    ends = [items.extend(own) or len(items) for own in lists]  # type: ignore[func-returns-value]
-    sizes: Ints = np.diff(np.array([0, *ends], np.int64))
-    # Items of several types, or of one that Arrow does not know, become their labels.
-    with contextlib.suppress(pa.ArrowException, OverflowError, KeyError, IndexError):
-        return pa.array(items, _ITEM_TYPES[type(items[0])]), sizes
-    labels = [None if item is None or pd.isna(item) is True else label_of(item) for item in items]
-    return pa.array(labels, pa.string()), sizes
+        names = items.dictionary.to_pylist()
+        return cls._of_occurring(len(sizes), baskets, items.indices, names)
