@@ -230,6 +230,10 @@ class Session(QObject):
             return
         task = task_of(self.technique, self.data)
         key = self.technique.id, task if task in self.technique.tasks else self.technique.tasks[0]
+        for other, ticket in list(self._warm_ups.items()):
+            # Those that the user only passed over on the way down the list are not worth it.
+            if other != key and ticket.job is not None and ticket.job.future.cancel():
+                del self._warm_ups[other]
         if key not in self._warm_ups:
             self._warm_ups[key] = self.jobs.submit(self.jobs.runner, tasks.warm_up, *key)
 
