@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from PySide6.QtCore import QEventLoop, QSettings
+from PySide6.QtCore import QEventLoop, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
 from tests.benchmarks.tables import noisy_numbers
@@ -41,6 +41,28 @@ def frames(title, widget, steps):
     print(f"{title:<52}{median:7.0f} ms a frame, worst {worst:.0f} ms")
 
 
+def many_rules(window, folder):
+    bought = np.random.default_rng(0).random((2_000, 16)) < 0.9
+    lines = (",".join(f"item{k}" for k in np.flatnonzero(own)) for own in bought)
+    (folder / "baskets.csv").write_text("\n".join(lines))
+    session = window.session
+    timed("Open 2,000 baskets", lambda: session.open(folder / "baskets.csv"), session)
+    session.choose(params={"apriori": {"min_support": 0.3, "min_confidence": 0.0, "max_length": 7}})
+    timed("Apriori", session.run, session)
+    rules = window.results.tabs.pages[0].widget
+    count = session.shown.summary["rules"]
+    timed(
+        f"Sort {count:,} rules", lambda: rules.table.sortByColumn(6, Qt.SortOrder.DescendingOrder)
+    )
+
+    def search():
+        rules.search.setText("item3")
+        while rules.table.model().rowCount() == count:
+            QApplication.processEvents()
+
+    timed("Filter them by item, with the pause for typing", search)
+
+
 def main(folder):
     for rows in (1_000, 1_000_000):
         table = pa.Table.from_pandas(noisy_numbers(rows).round(4).astype({"y": str}))
@@ -64,6 +86,9 @@ def main(folder):
     canvas = window.results.tabs.pages[0].widget.canvas
     timed(f"Unfold all {len(canvas.tree):,} nodes", canvas.unfold_all)
     frames("Zoom from the whole tree to single nodes", canvas, [lambda: canvas.zoom(1.2)] * 60)
+    session.choose(goal="cluster", params={"kmeans": {"k": 10, "restarts": 1}})
+    timed("k-means, k 10, 1,000,000 rows, with its description", session.run, session)
+    many_rules(window, folder)
     window.close()
 
 

@@ -91,6 +91,14 @@ def test_a_worker_cleans_up_and_exits_when_its_parent_is_killed(tmp_path):
     assert not scratch.exists()
 
 
+def test_a_program_that_ends_without_closing_its_worker_does_not_hang():
+    script = (
+        "from workbench.engine import worker; w = worker.Worker();"
+        "from workbench.engine import tasks; w.submit(tasks.wake).future.result()"
+    )
+    assert subprocess.run([sys.executable, "-c", script], timeout=PATIENCE).returncode == 0
+
+
 def test_shared_data_opens_as_it_was(tmp_path):
     frame = mixed_table(missing=0.2).assign(
         day=pd.date_range("2024-01-01", periods=300), code=[f"k{n}" for n in range(300)]

@@ -6,6 +6,7 @@ kill. Each process has its own pipe, which a kill therefore cannot leave locked.
 
 import atexit
 import multiprocessing
+import multiprocessing.util  # its exit handler waits for workers, so it must run after ours
 import queue
 import threading
 from collections.abc import Callable

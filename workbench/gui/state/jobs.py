@@ -1,5 +1,6 @@
 """The window's two workers, with their answers delivered on the window's thread."""
 
+import atexit
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -49,6 +50,7 @@ class Jobs(QObject):
         self.runner = Worker(self.scratch, disabled)
         self.viewer = Worker(self.scratch, disabled)
         self._is_closed = False
+        atexit.register(self.close)
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def submit(
@@ -77,6 +79,7 @@ class Jobs(QObject):
         return ticket
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self._is_closed = True
         self.runner.close()
         self.viewer.close()
