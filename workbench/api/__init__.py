@@ -30,6 +30,7 @@ from workbench.api.technique import (
     Technique,
     Traits,
     hook,
+    lazy_render,
 )
 from workbench.api.tree_renderers import RULES_RENDERER, TREE_RENDERER
 from workbench.api.views import (
@@ -115,6 +116,7 @@ __all__ = [
     "genetic",
     "hook",
     "kernels",
+    "lazy_render",
     "map_threads",
     "param",
     "preparation",

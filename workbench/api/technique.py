@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from importlib import import_module
 from typing import Any, Literal, TypeAlias
 
 import pluggy
@@ -98,9 +99,8 @@ class Renderer:
     """A tab of the results. ``render(model, data, request)`` is called when the tab is shown.
 
     With ``follows_node``, it is called again when another node is selected. With ``follows_row``,
-    a click on a row of the data sets the option "row" to its number, counting from 1.
-    A ``wide`` view
-    takes the evaluation's place too. ``applies`` can hide the tab for some models.
+    a click on a row of the data sets the option "row" to its number, counting from 1. A ``wide``
+    view takes the evaluation's place too. ``applies`` can hide the tab for some models.
     ``select(model, data, item)`` says what lies behind a clicked item of a table or chart.
     """
 
@@ -112,6 +112,16 @@ class Renderer:
     wide: bool = False
     select: Callable[[Any, Any, int], Selection] | None = None
     applies: Callable[[Any], bool] = lambda model: True
+
+
+def lazy_render(module: str, function: str) -> Callable[[Any, Any, Request], View]:
+    """A renderer's ``render``, from a module that is imported when the tab is first shown."""
+
+    def render(model: Any, data: Any, request: Request) -> View:
+        view: View = getattr(import_module(module), function)(model, data, request)
+        return view
+
+    return render
 
 
 @dataclass(frozen=True)

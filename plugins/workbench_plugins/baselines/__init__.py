@@ -1,6 +1,5 @@
 """Naive Bayes, logistic regression and linear regression: the models to beat."""
 
-import importlib
 from functools import cache
 from typing import Any
 
@@ -73,15 +72,8 @@ def _fit_linear(data: api.Examples, params: LinearParams, context: api.Context) 
 
 def _renderers(module: str, *titles: str) -> list[api.Renderer]:
     """Each tab is drawn by the function of its name, in a module that loads on first use."""
-
-    def renderer(title: str) -> api.Renderer:
-        def render(model: Any, data: api.Examples, request: api.Request) -> Any:
-            views = importlib.import_module(f"{__name__}.{module}")
-            return getattr(views, title.lower())(model, data, request)
-
-        return api.Renderer(title, render)
-
-    return [renderer(title) for title in titles]
+    views = f"{__name__}.{module}"
+    return [api.Renderer(title, api.lazy_render(views, title.lower())) for title in titles]
 
 
 _EQUATION_RENDERERS = _renderers("equation_views", "Coefficients", "Effects", "Equation")

@@ -1,13 +1,8 @@
 """Trees, rule sets and boosting in the manner of Quinlan's C5.0."""
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import TYPE_CHECKING
+from functools import partial
 
 from workbench import api
-
-if TYPE_CHECKING:
-    from workbench_plugins.trees.c50.model import C50Model
 
 
 class C50Params(api.Params):
@@ -69,13 +64,7 @@ def _fit(data: api.Examples, params: C50Params, context: api.Context) -> api.Mod
     return fit(data, params, context)
 
 
-def _view(name: str) -> Callable[["C50Model", api.Examples, api.Request], api.View]:
-    def render(model: "C50Model", data: api.Examples, request: api.Request) -> api.View:
-        view: api.View = getattr(import_module(f"{__name__}.views"), name)(model, data, request)
-        return view
-
-    return render
-
+_view = partial(api.lazy_render, f"{__name__}.views")
 
 C50 = api.Technique(
     "c50",
