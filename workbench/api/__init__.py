@@ -74,6 +74,7 @@ from workbench.data.examples import Examples
 from workbench.data.records import Record
 from workbench.errors import WorkbenchError, listed, suggest
 from workbench.learning.preparation import Step
+from workbench.learning.resampling import Resampling, Split, cross_validation, holdout
 from workbench.learning.sampling import stratified_folds, stratified_share
 from workbench.learning.threads import map_threads
 from workbench.learning.trees.structure import Tree
@@ -142,6 +143,7 @@ __all__ = [
     "Record",
     "Renderer",
     "Request",
+    "Resampling",
     "Rows",
     "RulesView",
     "Scatter",
@@ -149,6 +151,7 @@ __all__ = [
     "Selection",
     "Size",
     "Slider",
+    "Split",
     "StackView",
     "Step",
     "StepContext",
@@ -165,12 +168,14 @@ __all__ = [
     "WorkbenchError",
     "clusters",
     "counted",
+    "cross_validation",
     "explanations",
     "format_count",
     "format_number",
     "format_share",
     "formulas",
     "genetic",
+    "holdout",
     "hook",
     "kernels",
     "lazy_render",

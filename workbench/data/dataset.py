@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from workbench.data.columns import KINDS, ROLES, Column, Kind, Note, Role
 from workbench.data.kinds import convert, kind_of, kind_of_type
 from workbench.data.readers.table import distinct_names
 from workbench.data.roles import holds_class_numbers, suggest_role, suggest_target
+from workbench.data.weights import WEIGHTINGS, Weighting, are_whole, infer_weighting
 from workbench.errors import WorkbenchError, suggest
 
 
@@ -21,8 +22,8 @@ from workbench.errors import WorkbenchError, suggest
 class Dataset:
     """A table with a kind and a role for each column. Changes return a new data set.
 
-    ``reading`` holds how the file was read, such as its encoding and delimiter. ``chosen_kinds``
-    names the columns whose kind the user set, which no guess may change.
+    ``reading`` holds how the file was read, such as its encoding, and any meaning that its weights
+    were given. ``chosen_kinds`` names the columns whose kind the user set; no guess changes those.
     """
 
     frame: pd.DataFrame
@@ -56,6 +57,30 @@ class Dataset:
         for name in self.names_with("weight"):
             return self.frame[name].to_numpy()
         return self.file_weights
+
+    @cached_property
+    def weighting(self) -> Weighting | None:
+        """Whether the weights are "counts" of identical cases, or "sampling" weights."""
+        if (weights := self.weights) is None:
+            return None
+        if (chosen := self.reading.get("weights")) in WEIGHTINGS:
+            return cast("Weighting", chosen)
+        names = [name for name, role in self.roles.items() if role not in ("id", "weight")]
+        return infer_weighting(weights, "".join(self.names_with("weight")), self.frame[names])
+
+    def with_weighting(self, weighting: Weighting | None) -> "Dataset":
+        """Say what the weights mean; None infers it from the table."""
+        reading = {name: value for name, value in self.reading.items() if name != "weights"}
+        if weighting is None:
+            return replace(self, reading=reading)
+        if weighting not in WEIGHTINGS:
+            raise WorkbenchError(f"Weights are “counts” or “sampling”, not “{weighting}”.")
+        if weighting == "counts" and self.weights is not None and not are_whole(self.weights):
+            raise WorkbenchError(
+                "These weights cannot be counts: those are whole numbers, of a size that can be "
+                "added up exactly. Use them as sampling weights."
+            )
+        return replace(self, reading=reading | {"weights": weighting})
 
     @property
     def conventions(self) -> Conventions:
@@ -137,6 +162,8 @@ class Dataset:
         data.check_role(name, role)
         if (role == "target") != (name == self.target):
             data = data._with_class_numbers_as_numbers()
+        if data.names_with("weight") and (role == "weight") != (self.roles[name] == "weight"):
+            data = data.with_weighting(None)  # what was said of one column is not said of the next
         roles = dict(data.roles)
         if role in _KINDS_FOR:
             roles.update(dict.fromkeys(data.names_with(role), "input"))

@@ -1,7 +1,7 @@
 """The encoded rows that techniques learn from and predict."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -22,6 +22,22 @@ from workbench.errors import WorkbenchError, listed, suggest
 _ROWS_WORTH_THREADS = 50_000
 
 
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    """How the rows of a table depend on each other. The arrays are indexed by ``Examples.rows``.
+
+    Rows with the same number in ``groups`` belong together: they share a value of the
+    ``group_columns``, or they are copies. ``times`` ranks the rows by ``time_column``, or by their
+    position if that is empty.
+    """
+
+    groups: Ints | None = None
+    group_columns: tuple[str, ...] = ()
+    has_copies: bool = False
+    times: Ints | None = None
+    time_column: str = ""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Examples:
     """Rows as read-only arrays.
@@ -29,6 +45,9 @@ class Examples:
     ``by_column[j]`` holds input ``j`` as float64: a number, or for a nominal input a position in
     its values. NaN is missing. ``y`` holds class positions or numbers; it is all zeros where
     there is no target, as at prediction. ``rows`` are the rows' positions in the user's table.
+
+    Read a weight as that many rows: sampling weights average 1. In a table of counts, ``counts``
+    holds the number of separate cases in each row, and it is None otherwise.
     """
 
     by_column: Floats
@@ -37,6 +56,8 @@ class Examples:
     target: Column | None
     weights: Floats
     rows: Ints
+    counts: Floats | None = None
+    find_dependence: Callable[[], Dependence] = Dependence  # on demand, as few learners need it
 
     def __post_init__(self) -> None:
         # One memory layout throughout, so that each kernel is compiled once.
@@ -58,6 +79,18 @@ class Examples:
         """The number of declared classes, which may not all occur; 0 without a nominal target."""
         return len(self.target.values) if self.target else 0
 
+    @property
+    def groups(self) -> Ints | None:
+        """A number for each row's group, such as its customer; None if rows are independent."""
+        groups = self.find_dependence().groups
+        return None if groups is None else groups[self.rows]
+
+    @property
+    def times(self) -> Ints | None:
+        """Each row's rank in time, if later rows must not help to predict earlier ones."""
+        times = self.find_dependence().times
+        return None if times is None else times[self.rows]
+
     @cached_property
     def has_missing(self) -> bool:
         return any(np.isnan(cells).any() for cells in self.by_column)
@@ -75,6 +108,7 @@ class Examples:
             y=self.y[positions],
             weights=self.weights[positions],
             rows=self.rows[positions],
+            counts=None if self.counts is None else self.counts[positions],
         )
 
     def as_fold(self, positions: Ints) -> "Examples":

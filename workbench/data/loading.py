@@ -31,6 +31,7 @@ from workbench.data.readers.subtotals import drop_subtotals
 from workbench.data.readers.suffixes import SUFFIXES as SUFFIXES
 from workbench.data.readers.table import Expected, Progress, RawTable, ReadOptions, unwatched
 from workbench.data.readers.workbooks import sheet_names
+from workbench.data.weights import Weighting
 from workbench.errors import AmbiguityError, WorkbenchError
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Dataset
@@ -45,6 +46,7 @@ def load(
     *,
     kinds: Mapping[str, Kind] | None = None,
     roles: Mapping[str, Role] | None = None,
+    weights: Weighting | None = None,
     progress: Progress = unwatched,
     **options: Any,
 ) -> Dataset:
@@ -54,6 +56,7 @@ def load(
     guesses: ``encoding``, ``delimiter``, ``header_row``, ``decimal``, ``date_order``, ``missing``,
     ``sheet``, ``table`` and ``query``. ``baskets=True`` reads each line as a basket of items.
     ``keep_totals=True`` keeps the rows that add up other rows.
+    ``weights`` says whether row weights are "counts" or "sampling" weights; else it is inferred.
     ``progress`` is called with the share that is done, or None, and what is being done.
     """
     kinds = {str(name): kind for name, kind in (kinds or {}).items()}
@@ -67,6 +70,8 @@ def load(
             data = data.with_kind(name, kind)
     for name, role in (roles or {}).items():
         data = data.with_role(str(name), role)
+    if weights is not None:
+        data = data.with_weighting(weights)
     if target is not None:
         return data.with_role(str(target), "target")
     return data if isinstance(source, Dataset) else data.with_suggested_target()
@@ -76,7 +81,9 @@ def load_any(source: Source, target: str | None = None, **options: Any) -> Datas
     """Like ``load``, but a file that looks like one basket a line is read as that."""
     if is_file(source) and target is None and "baskets" not in options:
         path = Path(source)
-        reading = {name: value for name, value in options.items() if name not in ("kinds", "roles")}
+        reading = {
+            n: value for n, value in options.items() if n not in ("kinds", "roles", "weights")
+        }
         with naming(path.name):
             chosen = validated(ReadOptions, reading, "reader option")
             options["baskets"] = format_of(path) is DELIMITED and holds_basket_lines(path, chosen)

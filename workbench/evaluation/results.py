@@ -28,6 +28,11 @@ class Evaluation(Report):
     sampling: Sampling
 
     @property
+    def guessed(self) -> Array:
+        """What the baseline predicts for each row. Forward in time, it knows only the past."""
+        return np.full(len(self.rows), self.guess).astype(self.actual.dtype)
+
+    @property
     def details(self) -> dict[str, Metric]:
         """Each metric with its formula and counts."""
         raise NotImplementedError

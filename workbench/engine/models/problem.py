@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.api.model import CentresModel, ClusterModel
 from workbench.api.technique import GOALS, Task, Technique
-from workbench.data.arrays import Array, Floats
+from workbench.data.arrays import Array
 from workbench.data.basket_layouts import Layout
 from workbench.data.baskets import Baskets
 from workbench.data.columns import Column, counted
@@ -14,6 +14,7 @@ from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples, encode, with_new_labels
 from workbench.engine.models.basket_problem import baskets_of
 from workbench.engine.models.fitted import FittedModel
+from workbench.engine.models.row_weights import row_weights
 from workbench.engine.plugins.blame import blaming
 from workbench.engine.recipes.prepared import TrainingRows
 from workbench.errors import WorkbenchError, listed
@@ -144,7 +145,7 @@ def labelled_examples(
 ) -> tuple[Examples, list[str]]:
     """The rows that have a target and a weight, with notes on whatever was left out."""
     encoded = encode(data.frame, inputs, data.conventions)
-    weights, notes = _weights(data)
+    weights, notes = row_weights(data)
     notes += encoded.notes
     y: Array = np.zeros(len(data), np.int64)
     lacks = {"weight": weights == 0}
@@ -159,7 +160,8 @@ def labelled_examples(
             raise WorkbenchError(f"No row has a {what}.")
         if lacking.any():
             notes.append(f"Left out {counted(lacking.sum(), 'row')} with no {what}.")
-    examples = Examples(encoded.by_column, tuple(inputs), y, target, weights, data.rows)
+    counts = weights if data.weighting == "counts" else None
+    examples = Examples(encoded.by_column, tuple(inputs), y, target, weights, data.rows, counts)
     return examples.take(np.flatnonzero(~left_out)) if left_out.any() else examples, notes
 
 
@@ -175,16 +177,3 @@ def tested_examples(test: Dataset, training: Examples) -> tuple[Examples, list[s
         if len(target.values) > training.n_classes + MOST_CLASSES:
             raise WorkbenchError(f"The test rows' “{target.name}” does not hold the same classes.")
     return labelled_examples(test, list(training.inputs), target)
-
-
-def _weights(data: Dataset) -> tuple[Floats, list[str]]:
-    if data.weights is None:
-        return np.ones(len(data)), []
-    weights = np.where(np.isnan(data.weights), 0.0, data.weights)
-    if len(bad := np.flatnonzero((weights < 0) | np.isinf(weights))):
-        row, weight = data.rows[bad[0]] + 1, weights[bad[0]]
-        raise WorkbenchError(f"Row {row:,} has the weight {weight:g}; a weight is 0 or more.")
-    if weights.any() and (mean := weights[weights > 0].mean()) < 0.5:
-        # Learners read weights as counts of rows, so shares of a total would stop every split.
-        return weights / mean, ["The weights were scaled up to average 1; counts are weighted."]
-    return weights, ["Rows are weighted, and so are the counts."]
