@@ -51,6 +51,8 @@ def test_a_target_that_the_user_set_is_left_out_and_compared(frame):
     expected = pd.crosstab(frame.y, labels)[[0, 1]]
     np.testing.assert_array_equal(report.classes_to_clusters.loc[expected.index], expected)
     assert report.metrics["purity"] == pytest.approx(expected.max().sum() / expected.sum().sum())
+    majority = expected.sum(axis=1).max() / expected.sum().sum()
+    assert report.metrics["majority_share"] == pytest.approx(majority)
     q = report.target.labels.index("q")
     assert report.rows_in(q, 1).tolist() == frame.index[(frame.y == "q") & (labels == 1)].tolist()
 

@@ -81,6 +81,15 @@ class ClusterReport(Report):
                 f"{format_count(agreeing)} / {format_count(total)}",
                 "share",
             )
+            commonest = self.crosstab.sum(axis=1).max()
+            metrics["majority_share"] = Metric(
+                "Majority share",
+                float(commonest / total),
+                "The purity without any clusters. Only purity above this says something.",
+                "rows of the commonest class / all",
+                f"{format_count(commonest)} / {format_count(total)}",
+                "share",
+            )
         return metrics
 
     @property
