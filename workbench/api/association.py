@@ -17,12 +17,12 @@ from workbench.learning.ragged import ranges, starts_of
 
 class ItemSets(Record):
     """Set ``s`` holds ``members[starts[s]:starts[s + 1]]``, which are ascending positions in
-    ``items``, and lies in ``counts[s]`` baskets. No set is empty."""
+    ``items``, and lies in ``counts[s]`` baskets, by weight. No set is empty."""
 
     items: tuple[str, ...]
     starts: Ints
     members: Ints
-    counts: Ints
+    counts: Array
 
     def verify(self) -> None:
         require_shape(len(self), self.counts)
@@ -71,6 +71,7 @@ class ItemSets(Record):
 class AssociationRules(Record):
     """Rule ``r`` reads "if ``sides[left[r]]`` then ``sides[right[r]]``", and ``counts[r]`` of the
     ``n_baskets`` hold both sides. Rules are listed in this order, so put the best first.
+    Baskets count by their weights, so counts are fractions under sampling weights.
 
     A rule is ``redundant`` if one with part of its left side, and the same right side, is at least
     as confident. ``extra`` adds measures of the technique's own, with a number for each rule.
@@ -79,7 +80,7 @@ class AssociationRules(Record):
     sides: ItemSets
     left: Ints
     right: Ints
-    counts: Ints
+    counts: Array
     n_baskets: int
     redundant: Bools | None = None
     extra: list[TableColumn] = field(default_factory=list)
@@ -99,12 +100,12 @@ class AssociationRules(Record):
         """Count a few rules, each given as the items of its left and its right side."""
         sides = [sorted(side) for rule in rules for side in rule]
         both = [[*left, *right] for left, right in zip(sides[::2], sides[1::2], strict=True)]
-        counts = np.array([len(baskets.holding(own)) for own in sides + both], np.int64)
+        counts = np.array([baskets.weight_of(baskets.holding(items)) for items in sides + both])
         members = np.array([item for side in sides for item in side], np.int32)
         starts = starts_of(np.array([*map(len, sides)], np.int64))
         sets = ItemSets(baskets.items, starts, members, counts[: len(sides)])
         left = np.arange(0, len(sides), 2)
-        return cls(sets, left, left + 1, counts[len(sides) :], len(baskets))
+        return cls(sets, left, left + 1, counts[len(sides) :], baskets.total)
 
     def __len__(self) -> int:
         return len(self.counts)

@@ -50,7 +50,8 @@ def item_columns(data: Dataset) -> list[str]:
 def suggest_layout(data: Dataset) -> Layout:
     if data.reading.get("layout") == "lines":
         return Layout("lines")
-    names, used, head = list(data.roles), item_columns(data), data.frame.head(_ROWS_TO_JUDGE)
+    names = [name for name, role in data.roles.items() if role != "weight"] or list(data.roles)
+    used, head = item_columns(data), data.frame.head(_ROWS_TO_JUDGE)[names]
     pair = find_pair_columns(head)
     order, item = pair or (names[0], names[min(1, len(names) - 1)])
     flags = _flag_columns(head[used])

@@ -2,16 +2,16 @@
 
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.arrays import Ints
+from workbench.data.arrays import Array, Floats, Ints
 from workbench.data.columns import label_of
 from workbench.data.item_lists import code_items
 from workbench.errors import WorkbenchError
@@ -24,7 +24,13 @@ class Baskets:
     Items are positions in ``items``, the names of those that occur. ``members`` is int32 and
     ``starts`` int64. ``ids`` can name the baskets. Baskets made from attribute=value rows have the
     ``attributes`` of their items, and the ``target`` attribute if the user chose one.
+
+    ``weights`` is None if every basket counts once. Integers are counts of identical baskets, and
+    floats are sampling weights that average 1. A basket of weight 0 is empty. To follow weights,
+    use ``total``, ``item_totals`` and ``weight_of`` in place of ``len`` and ``counts``.
     """
+
+    STEPS_PER_WEIGHT: ClassVar[int] = 2**26  # sampling weights are rounded so that sums are exact
 
     items: tuple[str, ...]
     starts: Ints
@@ -33,6 +39,7 @@ class Baskets:
     attributes: tuple[str, ...] = ()
     target: str | None = None
     notes: list[str] = field(default_factory=list)
+    weights: Array | None = None
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -44,6 +51,49 @@ class Baskets:
     def counts(self) -> Ints:
         """The number of baskets that hold each item."""
         return np.bincount(self.members, minlength=len(self.items))
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the weights are sampling weights."""
+        return self.weights is not None and self.weights.dtype.kind == "f"
+
+    @cached_property
+    def total(self) -> int:
+        """The weight of all the baskets."""
+        return len(self) if self.weights is None else round(self.weights.sum().item())
+
+    @cached_property
+    def item_totals(self) -> Array:
+        """The weight of the baskets that hold each item."""
+        if self.weights is None:
+            return self.counts
+        spread = np.repeat(self.weights, np.diff(self.starts))
+        return np.bincount(self.members, spread, len(self.items)).astype(self.weights.dtype)
+
+    def weight_of(self, positions: Ints) -> float:
+        """The weight of the baskets at these positions."""
+        return len(positions) if self.weights is None else self.weights[positions].sum().item()
+
+    def weighted(self, weights: Floats, are_counts: bool) -> "Baskets":
+        """With a weight for each basket. Those of weight 0 are emptied, but keep their places."""
+        baskets, has_weight = self, weights > 0
+        if not has_weight.all():
+            owners = np.repeat(np.arange(len(self)), np.diff(self.starts))
+            kept = has_weight[owners]
+            rest = Baskets.of_pairs(len(self), owners[kept], self.members[kept], self.items)
+            occurring = np.unique(self.members[kept]).tolist() if self.attributes else []
+            attributes = tuple(self.attributes[item] for item in occurring)
+            baskets = replace(
+                rest, ids=self.ids, attributes=attributes, target=self.target, notes=self.notes
+            )
+        if not are_counts:
+            scale = self.STEPS_PER_WEIGHT / weights[has_weight].mean()
+            steps = np.maximum(np.rint(weights * scale), has_weight)
+            steps[steps.argmax()] += has_weight.sum() * self.STEPS_PER_WEIGHT - steps.sum()
+            weights = steps / self.STEPS_PER_WEIGHT
+        if (weights == 1).all():
+            return baskets
+        return replace(baskets, weights=weights.astype(np.int64) if are_counts else weights)
 
     def holding(self, items: Iterable[int]) -> Ints:
         """The positions of the baskets that hold all of the items."""
@@ -63,7 +113,8 @@ class Baskets:
             else {"basket": pd.array([*map(label_of, self.ids)], dtype="str")}
         )
         sizes = np.diff(self.starts).astype(np.float64)
-        return pd.DataFrame(ids | {"size": sizes, "items": pd.array(joined, dtype="str")})
+        weights = {} if self.weights is None else {"weight": self.weights.astype(np.float64)}
+        return pd.DataFrame(ids | weights | {"size": sizes, "items": pd.array(joined, dtype="str")})
 
     @classmethod
     def of_pairs(

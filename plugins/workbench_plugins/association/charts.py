@@ -38,7 +38,9 @@ def graph(lists: list[api.AssociationRules], data: api.Baskets, request: api.Req
     items, edges = np.unique(list(arrows), return_inverse=True)
     strengths, lifts = np.array(list(arrows.values())).T
     names = [data.items[item] for item in items]
-    mark = api.Graph(names, data.counts[items], edges.reshape(-1, 2), strengths, lifts, items=items)
+    mark = api.Graph(
+        names, data.item_totals[items], edges.reshape(-1, 2), strengths, lifts, items=items
+    )
     return api.ChartView(
         [mark],
         caption=(

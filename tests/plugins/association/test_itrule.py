@@ -111,9 +111,24 @@ def test_a_target_or_a_named_conclusion_restricts_the_rules():
 
 
 def test_items_that_avoid_each_other_are_shown_as_less_likely():
-    model = wb.fit("itrule", wb.load_baskets([["tea"]] * 4 + [["coffee"]] * 6), k=1).model
+    model = wb.fit("itrule", wb.load_baskets([["tea"]] * 8 + [["coffee"]] * 12), k=1).model
     assert model.describe(0) == "tea → coffee (less likely)"
     assert "falls from 60.0% to 0.0%" in model.headline()
+
+
+def test_rules_of_independent_columns_are_not_findings():
+    rng, n_alarms = np.random.default_rng(0), 0
+    for _ in range(20):
+        frame = pd.DataFrame(rng.choice(list("pqr"), (300, 6)), columns=list("abcdef"))
+        model = wb.fit("itrule", frame).model
+        n_alarms += model.n_clear > 0
+    assert n_alarms <= 1
+    assert len(model.rules) == 20 and model.advice() and "no rule" in model.headline()
+    model = wb.fit("itrule", frame.assign(b=frame.a.where(frame.index % 2 == 0, frame.b))).model
+    rules = model.rules.frame()
+    attributes = [{item[0] for item in items} for items in rules.antecedent + rules.consequent]
+    assert model.is_clear[0] and not model.advice()
+    assert all(attributes[rule] >= {"a", "b"} for rule in np.flatnonzero(model.is_clear))
 
 
 def test_the_work_limit_is_reported_with_a_way_out():

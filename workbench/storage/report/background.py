@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from workbench.data.baskets import Baskets
-from workbench.data.columns import counted, format_number, format_share
+from workbench.data.columns import counted, format_count, format_number, format_share
 from workbench.data.dataset import Dataset
 from workbench.data.profile import profile_columns
 from workbench.engine.plugins.parameters import parameters_of
@@ -29,12 +29,13 @@ def name_of(data: Dataset | Baskets) -> str:
 
 def data_summary(data: Dataset | Baskets) -> list[Part]:
     if isinstance(data, Baskets):
-        commonest = np.argsort(-data.counts, kind="stable")[:_MOST_ITEMS].tolist()
+        totals = data.item_totals
+        commonest = np.argsort(-totals, kind="stable")[:_MOST_ITEMS].tolist()
         items = [
-            [data.items[k], f"{data.counts[k]:,}", format_share(data.counts[k] / len(data))]
+            [data.items[k], format_count(totals[k]), format_share(totals[k] / data.total)]
             for k in commonest
         ]
-        size = f"{counted(len(data), 'basket')} of {counted(len(data.items), 'item')}."
+        size = f"{counted(data.total, 'basket')} of {counted(len(data.items), 'item')}."
         part = grids.listing(["Commonest items", "Baskets", "Share"], items, (1, 2))
         return [replace(part, caption=size), *_notes(data.notes)]
     names = sorted(data.roles, key=lambda name: name != data.target)[: grids.MOST_ROWS]

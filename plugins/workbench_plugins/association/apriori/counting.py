@@ -2,13 +2,16 @@
 
 A set's rarest item comes first, and its bitset spans only the baskets with that item. So bitsets
 are short on sparse data too. See ``SetTree`` for the nodes.
+
+``weights`` are in fixed point, and empty if every basket counts once. They go with ``tails``,
+except where bitsets span all the baskets.
 """
 
 import numpy as np
 
 from workbench.api import Array, Ints
 from workbench.api.kernels import lean_kernel
-from workbench_plugins.association.bitsets import shared_ones
+from workbench_plugins.association.bitsets import shared_ones, weigh_shared
 
 
 @lean_kernel
@@ -45,6 +48,7 @@ def count_pairs(
     offsets: Ints,
     tails: Ints,
     ranked: Ints,
+    weights: Ints,
     tally: Ints,
     found: Ints,
 ) -> tuple[int, int]:
@@ -53,14 +57,21 @@ def count_pairs(
     n_found, missed, end = 0, 0, len(tally) - 1
     for first in range(low, high):
         own = tails[offsets[first] : offsets[first + 1]]
-        # Taking the first rank of every tail beforehand lets the baskets load in parallel.
-        for tail in own:
-            tally[ranked[tail]] += 1
-        for tail in own:
-            position = np.uint64(tail)
-            while ranked[position] != end:
-                position += np.uint64(1)
-                tally[ranked[position]] += 1
+        if len(weights):
+            for at in range(offsets[first], offsets[first + 1]):
+                position = np.uint64(tails[at])
+                while ranked[position] != end:
+                    tally[ranked[position]] += weights[at]
+                    position += np.uint64(1)
+        else:
+            # Taking the first rank of every tail beforehand lets the baskets load in parallel.
+            for tail in own:
+                tally[ranked[tail]] += 1
+            for tail in own:
+                position = np.uint64(tail)
+                while ranked[position] != end:
+                    position += np.uint64(1)
+                    tally[ranked[position]] += 1
         for second in range(first + 1, end):
             if tally[second] >= least:
                 found[0, n_found], found[1, n_found] = first, second
@@ -115,11 +126,14 @@ def mark_baskets(starts: Ints, members: Ints, rank_of: Ints, bits: Array) -> Non
 
 
 @lean_kernel
-def count_pairs_by_bits(low: int, bits: Array, tally: Ints) -> None:
+def count_pairs_by_bits(low: int, bits: Array, weights: Ints, tally: Ints) -> None:
     """Fill ``tally[first - low, second]`` for each second rank above the first."""
     for second in range(low + 1, tally.shape[1]):
         for first in range(low, min(low + len(tally), second)):
-            tally[first - low, second] = shared_ones(bits[first], bits[second])
+            if len(weights):
+                tally[first - low, second] = weigh_shared(bits[first], bits[second], weights)
+            else:
+                tally[first - low, second] = shared_ones(bits[first], bits[second])
 
 
 @lean_kernel
@@ -132,6 +146,8 @@ def extend_sets(
     subsets: Ints,
     blocks: Ints,
     bits: Array,
+    offsets: Ints,
+    weights: Ints,
     scratch: Ints,
     stack: Array,
     found: Ints,
@@ -144,7 +160,7 @@ def extend_sets(
     set gets such a row, and a column (parent, item, count). ``stack[d]`` is the bitset of the
     first ``d`` items, and is kept for as long as the nodes share them.
     """
-    parent, item, count = nodes[0], nodes[1], nodes[2]
+    parent, item = nodes[0], nodes[1]
     size = subsets.shape[1] + 1
     path, cursors, stops, row_of = scratch[0], scratch[1], scratch[2], scratch[3]
     n_kept = n_counted = missed = width = 0
@@ -175,7 +191,7 @@ def extend_sets(
                 path[depth], above, depth = above, parent[above], depth - 1
             if depth == 0:
                 first = path[1]
-                width = (count[first] + 63) >> 6
+                width = (offsets[first] - offsets[first - 1] + 63) >> 6
                 for row, pair in enumerate(range(first_child[first], first_child[first + 1])):
                     row_of[item[pair]] = blocks[first - 1] + (row + 1) * width
             for d in range(max(depth, 1) + 1, size + 1):
@@ -183,7 +199,11 @@ def extend_sets(
                 for word in range(width):
                     longer[word] = shorter[word] & row_bits[word]
 
-            together = shared_ones(stack[size, :width], bits[row_of[np.uint32(added)] :])
+            cover, added_bits = stack[size, :width], bits[row_of[np.uint32(added)] :]
+            if len(weights):
+                together = weigh_shared(cover, added_bits, weights[offsets[path[1] - 1] :])
+            else:
+                together = shared_ones(cover, added_bits)
             links[size - 1] = sibling
             found[0, n_kept], found[1, n_kept], found[2, n_kept] = node, added, together
             n_kept += together >= least

@@ -8,6 +8,9 @@ import math
 
 from workbench.api import Bools, Floats, Ints
 from workbench.api.kernels import inline_kernel, lean_kernel
+from workbench_plugins.association.chance import excess
+
+Tree = tuple[Ints, Ints, Floats, Ints, Ints, Ints]  # counts are floats, whose products fit
 
 
 @inline_kernel
@@ -46,7 +49,7 @@ def divide_sets(
     numerator: int,
     denominator: int,
     max_consequent: int,
-    tree: tuple[Ints, Ints, Ints, Ints, Ints, Ints],
+    tree: Tree,
     scratch: Ints,
     found: Ints,
 ) -> tuple[int, int]:
@@ -95,9 +98,7 @@ def _find_positions(
 
 
 @lean_kernel
-def mark_redundant(
-    rules: Ints, tree: tuple[Ints, Ints, Ints, Ints, Ints, Ints], scratch: Ints, redundant: Bools
-) -> None:
+def mark_redundant(rules: Ints, tree: Tree, scratch: Ints, redundant: Bools) -> None:
     """Mark the rules for which part of the left side gives at least the same confidence."""
     parent, item, count, _, link_starts, links = tree
     positions, lefts, wholes, nexts = scratch[0], scratch[1], scratch[2], scratch[3]
@@ -120,33 +121,8 @@ def mark_redundant(
                 lefts[depth], wholes[depth], nexts[depth] = less_left, less_whole, i + 1
 
 
-@inline_kernel
-def _term(seen: float, row: int, column: int, total: int) -> float:
-    return seen * math.log(seen * total / row / column)
-
-
 @lean_kernel
-def excess(both: int, a: int, b: int, total: int) -> float:
-    """By how many standard deviations ``both`` exceeds what chance gives two sets of ``a`` and
-    ``b`` among ``total`` baskets. Half a basket is taken off, because counts are whole."""
-    variance = a / total * b / total * (total - a) * (total - b) / max(total - 1, 1)
-    surplus = float(both - a * b / total)
-    if variance <= 0 or surplus == 0:
-        return 0.0
-    deviations = max(abs(surplus) - 0.5, 1e-6) / math.sqrt(variance)
-    if surplus > 0 and deviations > 2:
-        # The normal curve flatters rare coincidences; the likelihood ratio does not.
-        seen = both - 0.5
-        ratio = _term(seen, a, b, total) + _term(total - a - b + seen, total - a, total - b, total)
-        ratio += _term(a - seen, a, total - b, total) + _term(b - seen, total - a, b, total)
-        deviations = min(deviations, math.sqrt(2 * ratio))
-    return math.copysign(deviations, surplus)
-
-
-@lean_kernel
-def weigh_rules(
-    rules: Ints, tree: tuple[Ints, Ints, Ints, Ints, Ints, Ints], positions: Ints, evidence: Floats
-) -> None:
+def weigh_rules(rules: Ints, tree: Tree, shares: Floats, positions: Ints, evidence: Floats) -> None:
     """Write each rule's weakest ``excess``: that of any one item against the other side, among the
     baskets that hold the rest of its own side."""
     parent, item, count, _, link_starts, links = tree
@@ -156,11 +132,13 @@ def weigh_rules(
             for i in range(_find_positions(side, whole, parent, item, link_starts, positions)):
                 rest = count[links[link_starts[side] + i]]
                 other = count[links[link_starts[whole] + positions[i]]]
-                weakest = min(weakest, excess(count[whole], count[side], other, rest))
+                weakest = min(weakest, excess(count[whole], count[side], other, rest, shares[rule]))
         evidence[rule] = weakest
 
 
 @lean_kernel
-def weigh_pairs(both: Ints, a: Ints, b: Ints, total: int, evidence: Floats) -> None:
+def weigh_pairs(
+    both: Floats, a: Floats, b: Floats, total: float, shares: Floats, evidence: Floats
+) -> None:
     for pair in range(len(both)):
-        evidence[pair] = excess(both[pair], a[pair], b[pair], total)
+        evidence[pair] = excess(both[pair], a[pair], b[pair], total, shares[pair])

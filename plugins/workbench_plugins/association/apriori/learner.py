@@ -13,6 +13,7 @@ from workbench_plugins.association.apriori.searches import (
     workable_limits,
 )
 from workbench_plugins.association.apriori.sets import SetTree
+from workbench_plugins.association.chance import ALL_COULD_BE_CHANCE
 
 _BEST_INSTEAD = {"min_support": None, "min_confidence": None}
 
@@ -43,15 +44,16 @@ def _best(
     if best.ran_out:
         model.warnings = _out_of_memory(model.itemsets, 1, params)
     elif params.rules and rules and not best.n_clear:
-        model.warnings.append(api.Advice("With these baskets, all of these rules could be chance."))
+        model.warnings.append(api.Advice(ALL_COULD_BE_CHANCE))
     return model
 
 
 def _all(
     baskets: api.Baskets, params: AprioriParams, support: float, memory: float, context: api.Context
 ) -> AprioriModel:
-    count = support if isinstance(support, int) else math.ceil(exact(support) * len(baskets))
-    miner = Miner(baskets, max(count, 1), memory, context)
+    count = support if isinstance(support, int) else exact(support) * baskets.total
+    least = float(count) if baskets.is_sampled else max(math.ceil(count), 1)
+    miner = Miner(baskets, least, memory, context)
     model = AprioriModel(miner.mine(params.max_length), True)
     whole_up_to = model.itemsets.longest if miner.ran_out else None
     del miner  # its bitsets
@@ -103,7 +105,7 @@ def _nothing_found(
 ) -> api.Advice:
     limits = workable_limits(baskets, model.itemsets, model.min_confidence, memory, context)
     if not params.rules:
-        support = limits.get("min_support", int(baskets.counts.max()))
+        support = limits.get("min_support", int(baskets.item_totals.max()))
         text = f"No item is in {model.support_text}. A support of {support:,} finds some."
         return api.Advice(text, "Use this support", {"min_support": support})
     if not limits:

@@ -1,7 +1,8 @@
 """Finding the frequent item sets, level by level."""
 
+import math
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +11,7 @@ from workbench import api
 from workbench.api.kernels import starts_of
 from workbench_plugins.association.apriori import counting
 from workbench_plugins.association.apriori.sets import Level, SetTree
+from workbench_plugins.association.bitsets import whole_weights
 
 _CANDIDATES_PER_TASK = 1 << 15
 _OCCURRENCES_PER_TASK = 1 << 16
@@ -39,42 +41,48 @@ class Miner:
     """Mines the ``chosen`` items of the baskets, within ``memory`` bytes.
 
     Each ``grow`` adds one level, whole or not at all, so ``sets`` is exact up to its longest size.
-    No set of those sizes that was left out is in more baskets than ``best_missed``.
+    No set of those sizes that was left out is in more baskets than ``best_missed``. Baskets count
+    by their weights, which the nodes hold in fixed point.
     """
 
     def __init__(
         self,
         baskets: api.Baskets,
-        min_count: int,
+        min_count: float,
         memory: float,
         context: api.Context,
         chosen: api.Ints | None = None,
     ) -> None:
-        self._baskets, self._least, self._memory = baskets, min_count, memory
-        self._context = context
-        chosen = np.flatnonzero(baskets.counts >= min_count) if chosen is None else chosen
-        self._ranking = chosen[np.argsort(baskets.counts[chosen], kind="stable")]
+        self._baskets, self._min_count, self._memory = baskets, min_count, memory
+        self._context, totals = context, baskets.item_totals
+        self._weights, self._one = whole_weights(baskets)
+        self._least = math.ceil(min(min_count, baskets.total + 1) * self._one)
+        self._type = np.int32 if baskets.weights is None else np.int64
+        chosen = np.flatnonzero(totals >= min_count) if chosen is None else chosen
+        self._ranking = chosen[np.argsort(totals[chosen], kind="stable")]
         self._counts, n = baskets.counts[self._ranking], len(chosen)
         self._levels = [Level(len(baskets.items), len(baskets.items), n)]
         # Untouched pages cost nothing, so the tree never has to move.
         capacity = min(1 + n + int(memory // bytes_per_set(2)), _MOST_NODES)
-        self._nodes = np.empty((3, capacity), np.int32)
+        self._nodes = np.empty((3, capacity), self._type)
         self._first_child = np.empty(capacity + 1, np.int32)
-        self._nodes[:, 0] = 0, -1, len(baskets)
-        self._nodes[:, 1 : n + 1] = np.zeros(n), np.arange(n), self._counts
+        self._nodes[:, 0] = 0, -1, baskets.total * self._one
+        self._nodes[:, 1 : n + 1] = np.zeros(n), np.arange(n), totals[self._ranking] * self._one
         self._first_child[:2] = 1, n + 1
         self._start, self._stop = 1, n + 1  # the nodes of the last level
         self._subsets = np.empty((0, 1), np.int32)
         self._listed: Occurrences | None = None
         self.ran_out = False
-        self._missed = [int(baskets.counts.max(where=baskets.counts < min_count, initial=0))]
-        self.best_missed = self._missed[0]
+        self.best_missed = totals.max(where=totals < min_count, initial=0).item()
+        self._missed = [round(self.best_missed * self._one)]
 
     @property
     def sets(self) -> SetTree:
         parent, item, count = self._nodes[:, : self._stop]
+        parent, item = (nodes.astype(np.int32, copy=False) for nodes in (parent, item))
+        count = count if self._one == 1 else count / self._one
         named = self._baskets.items, self._ranking
-        return SetTree(*named, parent, item, count, list(self._levels), self._least)
+        return SetTree(*named, parent, item, count, list(self._levels), self._min_count)
 
     def mine(self, max_length: int | None) -> SetTree:
         while len(self._levels) != max_length and self.grow():
@@ -104,7 +112,7 @@ class Miner:
         self._start, self._stop = start, start + kept
         self._memory -= kept * bytes_per_set(size)
         self._levels.append(Level(int(joins.sum()), counted, kept))
-        self.best_missed = max(self._missed)
+        self.best_missed = max(self._missed) / self._one
         return True
 
     def _share_out(
@@ -133,22 +141,29 @@ class Miner:
             counting.mark_baskets(baskets.starts, baskets.members, self._rank_of(), bits)
             parts = self._share_out(joins, most, partial(self._dense_pairs, bits))
         else:
-            count = partial(self._sparse_pairs, self._occurrences())
+            count = partial(self._sparse_pairs, self._occurrences(), self._tail_weights)
             parts = self._share_out(joins + self._counts // 4, most, count)
-        self._subsets = np.concatenate([part[1] + 1 for part in parts]).reshape(-1, 1)
+        self._subsets = np.concatenate([part[1] + 1 for part in parts], dtype=np.int32).reshape(
+            -1, 1
+        )
         return parts, int(joins.sum())
 
     def _dense_pairs(self, bits: api.Array, low: int, high: int, work: int) -> api.Ints:
-        tally = np.full((high - low, len(self._ranking)), -1, np.int32)
-        counting.count_pairs_by_bits(low, bits, tally)
+        tally = np.full((high - low, len(self._ranking)), -1, self._type)
+        counting.count_pairs_by_bits(low, bits, self._weights, tally)
         kept = np.flatnonzero(tally >= self._least)
         self._missed.append(int((tally * (tally < self._least)).max()))
         first, second = np.divmod(kept, len(self._ranking))
-        return np.array([first + low + 1, second, tally.take(kept)], np.int32)
+        return np.array([first + low + 1, second, tally.take(kept)], self._type)
 
-    def _sparse_pairs(self, occurrences: Occurrences, low: int, high: int, work: int) -> api.Ints:
-        tally, found = np.zeros(len(self._ranking) + 1, np.int32), np.empty((3, work), np.int32)
-        kept, missed = counting.count_pairs(low, high, self._least, *occurrences, tally, found)
+    def _sparse_pairs(
+        self, occurrences: Occurrences, weights: api.Ints, low: int, high: int, work: int
+    ) -> api.Ints:
+        tally = np.zeros(len(self._ranking) + 1, self._type)
+        found = np.empty((3, work), self._type)
+        kept, missed = counting.count_pairs(
+            low, high, self._least, *occurrences, weights, tally, found
+        )
         self._missed.append(missed)
         return found[:, :kept] + np.array([[1], [0], [0]], np.int32)  # a rank's node is one up
 
@@ -167,6 +182,13 @@ class Miner:
             counting.rank_baskets(*given, offsets[:-1].copy(), ends, ranked, tails)
             self._listed = offsets, tails, ranked
         return self._listed
+
+    @cached_property
+    def _tail_weights(self) -> api.Ints:
+        """The weight of the basket of each occurrence."""
+        if not len(self._weights):
+            return self._weights
+        return np.repeat(self._weights, np.diff(self._baskets.starts) + 1)[self._occurrences()[1]]
 
     def _make_bitsets(self) -> None:
         n = len(self._ranking)
@@ -188,17 +210,18 @@ class Miner:
     def _longer(self, joins: api.Ints, most: float) -> tuple[list[api.Ints], int]:
         size, start = len(self._levels), self._start
         subsets: dict[int, api.Ints] = {}
-        counted = []
+        counted, width = [], (self._counts.max() + 63) // 64
+        covers = self._blocks, self._bits, self._occurrences()[0], self._tail_weights
 
         def count(low: int, high: int, work: int) -> api.Ints:
             scratch = np.zeros((4, len(self._ranking) + 1), np.int64)
-            stack = np.empty((size + 1, (self._counts[-1] + 63) // 64), np.uint64)
+            stack = np.empty((size + 1, width), np.uint64)
             stack[1] = ~np.uint64(0)
-            found, links = np.empty((3, work), np.int32), np.empty((work, size), np.int32)
+            found, links = np.empty((3, work), self._type), np.empty((work, size), np.int32)
             tree = self._nodes, self._first_child, self._subsets[low:high]
             room = scratch, stack, found, links
             kept, tried, missed = counting.extend_sets(
-                start + low, start + high, self._least, *tree, self._blocks, self._bits, *room
+                start + low, start + high, self._least, *tree, *covers, *room
             )
             counted.append(tried)
             self._missed.append(missed)

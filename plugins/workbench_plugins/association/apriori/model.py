@@ -52,7 +52,7 @@ class AprioriModel(api.AssociationModel):
     @property
     def support_text(self) -> str:
         least, total = self.itemsets.min_count, self.itemsets.n_baskets
-        return f"at least {least:,} of {api.counted(total, 'basket')}"
+        return f"at least {api.format_count(least)} of {api.counted(total, 'basket')}"
 
     def _opening(self, count: int, noun: str) -> str:
         if not self.complete:

@@ -28,7 +28,7 @@ class RuleMaker:
         link_starts = starts_of(sets.sizes)
         self.links = np.empty(link_starts[-1], np.int32)
         dividing.link_subsets(sets.parent, sets.item, first_child, link_starts, self.links)
-        self._count = sets.count.astype(np.int64)
+        self._count = sets.count.astype(np.float64)
         self._tree = sets.parent, sets.item, self._count, first_child, link_starts, self.links
         self._scratch = np.zeros((4, sets.longest + 2), np.int64)
 
@@ -57,9 +57,10 @@ class RuleMaker:
         dividing.mark_redundant(rules, self._tree, self._scratch, marks)
         return marks
 
-    def evidence(self, rules: api.Ints) -> api.Floats:
+    def evidence(self, rules: api.Ints, shares: api.Floats) -> api.Floats:
+        """``shares`` holds each rule's effective sample size per unit of weight."""
         evidence = np.empty(len(rules))
-        dividing.weigh_rules(rules, self._tree, self._scratch[0], evidence)
+        dividing.weigh_rules(rules, self._tree, shares, self._scratch[0], evidence)
         return evidence
 
     def surplus(self, rules: api.Ints) -> api.Floats:

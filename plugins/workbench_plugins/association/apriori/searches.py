@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -12,18 +11,18 @@ from workbench_plugins.association.apriori import dividing
 from workbench_plugins.association.apriori.mining import Miner
 from workbench_plugins.association.apriori.rules import RuleMaker
 from workbench_plugins.association.apriori.sets import SetTree
+from workbench_plugins.association.bitsets import Covers
+from workbench_plugins.association.chance import (
+    beyond_chance,
+    effective_share,
+    least_effective_share,
+)
 
-_FALSE_ALARM_RISK = 0.05
 _FIRST_SUPPORT, _SUPPORT_STEP = 0.1, 3
 _MOST_DIVISIONS = 1_500_000
 _COMMONEST_ITEMS = 1_000
 _LEAST_EXPECTED = 5
 _RULES_TO_SUGGEST = 20
-
-
-def _beyond_chance(n_tests: int) -> float:
-    """The standard deviations that chance is unlikely to reach in any of so many tests."""
-    return -NormalDist().inv_cdf(_FALSE_ALARM_RISK / max(n_tests, 1))
 
 
 @dataclass
@@ -51,8 +50,8 @@ def best_rules(
     Where sets abound, only the shorter ones are searched: that serves better than a support so high
     that only what every basket holds is left.
     """
-    floor = min(2, len(baskets))
-    min_count = max(floor, math.ceil(_FIRST_SUPPORT * len(baskets)))
+    floor, covers = min(2, baskets.total), Covers(baskets)
+    min_count = max(floor, math.ceil(_FIRST_SUPPORT * baskets.total))
     best: BestRules | None = None
     while True:
         miner = Miner(baskets, min_count, memory, context)
@@ -65,7 +64,7 @@ def best_rules(
         maker = RuleMaker(miner.sets)
         rules = maker.divide(min_confidence, max_consequent, memory, context)
         ran_out = (miner.ran_out and size == 2) or maker.stopped_at is not None
-        found = BestRules(maker, *_choose(maker, rules, n_wanted), ran_out)
+        found = BestRules(maker, *_choose(maker, covers, rules, n_wanted), ran_out)
         if best is not None and (
             ran_out or found.n_clear < min(best.n_clear, len(found.rules) / 2)
         ):
@@ -81,16 +80,24 @@ def best_rules(
             return best
 
 
-def _choose(maker: RuleMaker, rules: api.Ints, n_wanted: int) -> tuple[api.Ints, int]:
+def _choose(
+    maker: RuleMaker, covers: Covers, rules: api.Ints, n_wanted: int
+) -> tuple[api.Ints, int]:
     rules = rules[maker.surplus(rules) > 0]
     rules = rules[~maker.redundant(rules)]
-    evidence = maker.evidence(rules)
+    share = effective_share(covers.baskets)
+    evidence = maker.evidence(rules, np.full(len(rules), share))
     n_tests = sum(level.counted for level in maker.sets.levels[1:])
-    rules, is_clear = rules[evidence > 0], evidence[evidence > 0] >= _beyond_chance(n_tests)
+    rules, is_clear = rules[evidence > 0], evidence[evidence > 0] >= beyond_chance(n_tests)
     if len(rules) > n_wanted:  # only those that can make the list are sorted
         merit = maker.surplus(rules) + is_clear * maker.sets.n_baskets
         leads = merit >= np.partition(merit, -n_wanted)[-n_wanted]
         rules, is_clear = rules[leads], is_clear[leads]
+    if covers.baskets.is_sampled:  # looking at a rule's own baskets is too slow for every rule
+        wholes = maker.sets.flat(rules[:, 0])
+        sets = map(wholes.members_of, range(len(rules)))
+        shares = np.minimum([least_effective_share(covers, [items]) for items in sets], share)
+        is_clear &= maker.evidence(rules, shares) >= beyond_chance(n_tests)
     order = maker.by_leverage(rules)
     order = order[np.argsort(~is_clear[order], kind="stable")][:n_wanted]
     return rules[order], int(is_clear[order].sum())
@@ -98,19 +105,23 @@ def _choose(maker: RuleMaker, rules: api.Ints, n_wanted: int) -> tuple[api.Ints,
 
 def competing_rules(baskets: api.Baskets, context: api.Context) -> api.AssociationRules:
     """Rules between common items that meet less often than chance explains, or never."""
-    common = np.sort(np.argsort(-baskets.counts, kind="stable")[:_COMMONEST_ITEMS])
+    common = np.sort(np.argsort(-baskets.item_totals, kind="stable")[:_COMMONEST_ITEMS])
     sets = Miner(baskets, 0, 64 * len(common) ** 2, context, common).mine(2)
     pairs = np.arange(len(common) + 1, len(sets) + 1)
     rules = np.column_stack([pairs, sets.parent[pairs], sets.item[pairs] + 1]).astype(np.int32)
-    counts = sets.count.astype(np.int64)
-    tested = counts[rules[:, 1]] * counts[rules[:, 2]] >= _LEAST_EXPECTED * len(baskets)
+    counts, shares = sets.count.astype(np.float64), np.full(len(rules), effective_share(baskets))
+    if baskets.is_sampled:
+        holders = map(Covers(baskets).holders, sets.ranking)
+        by_item = np.array([effective_share(baskets, positions) for positions in holders])
+        shares = np.minimum(shares, by_item[rules[:, 1:] - 1].min(axis=1))
+    tested = counts[rules[:, 1]] * counts[rules[:, 2]] * shares >= _LEAST_EXPECTED * baskets.total
     if baskets.attributes:  # two values of one attribute exclude each other by definition
         attribute = np.unique(baskets.attributes, return_inverse=True)[1][sets.ranking]
         tested &= attribute[rules[:, 1] - 1] != attribute[rules[:, 2] - 1]
     rules, evidence = rules[tested], np.empty(tested.sum())
     both, first, second = (counts[nodes] for nodes in rules.T)
-    dividing.weigh_pairs(both, first, second, len(baskets), evidence)
-    rules = rules[evidence <= -_beyond_chance(len(rules))]
+    dividing.weigh_pairs(both, first, second, float(baskets.total), shares[tested], evidence)
+    rules = rules[evidence <= -beyond_chance(len(rules))]
     rules, maker = np.concatenate([rules, rules[:, [0, 2, 1]]]), RuleMaker(sets)
     return maker.finish(np.ascontiguousarray(rules[maker.by_leverage(rules)[::-1]]))
 
@@ -119,18 +130,18 @@ def workable_limits(
     baskets: api.Baskets, sets: SetTree, min_confidence: float, memory: float, context: api.Context
 ) -> dict[str, Any]:
     """A support and a confidence, no higher than those tried, that some pairs reach; or nothing."""
-    min_count = tried = min(sets.min_count, len(baskets))
+    min_count = tried = min(math.ceil(sets.min_count), baskets.total)
     while sets.longest < 2:
         if min_count < 1:
             return {}
         sets = Miner(baskets, min_count, memory, context).mine(2)
         min_count = min_count // _SUPPORT_STEP or min_count - 1
     pairs = np.array(sets.nodes_of_size(2))
-    if sets.min_count < tried:
+    if math.ceil(sets.min_count) < tried:
         tried = int(np.sort(sets.count[pairs])[-_RULES_TO_SUGGEST:][0])
         pairs = pairs[sets.count[pairs] >= tried]
     # A pair's parent is its rarer item, which makes the more confident rule.
-    thousandths = 1000 * sets.count[pairs].astype(np.int64) // sets.count[sets.parent[pairs]]
+    thousandths = 1000 * sets.count[pairs].astype(np.float64) // sets.count[sets.parent[pairs]]
     reached = int(np.sort(thousandths)[-_RULES_TO_SUGGEST:][0])
     rounded = (reached - reached % 50 or reached) / 1000
     return {"min_support": tried, "min_confidence": min(min_confidence, rounded)}

@@ -28,9 +28,9 @@ class SetTree(api.Record):
     ranking: api.Ints
     parent: api.Ints
     item: api.Ints
-    count: api.Ints
+    count: api.Array
     levels: list[Level]
-    min_count: int
+    min_count: float
 
     def verify(self) -> None:
         count, kept = len(self.count), [level.kept for level in self.levels]

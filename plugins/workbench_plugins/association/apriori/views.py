@@ -60,7 +60,7 @@ def item_sets(model: AprioriModel, data: api.Baskets, request: api.Request) -> a
         [
             api.TableColumn("Size", listed.sizes, "count"),
             api.TableColumn("Count", listed.counts, "count"),
-            api.TableColumn("Support", listed.counts / len(data), "percent"),
+            api.TableColumn("Support", listed.counts / sets.n_baskets, "percent"),
             api.TableColumn("Items", [listed.text(index) for index in range(len(listed))]),
         ],
         items=top,
@@ -131,19 +131,20 @@ def _candidates(sets: SetTree, data: api.Baskets, size: int) -> Iterator[tuple[s
     def text(items: tuple[int, ...]) -> str:
         return ", ".join(data.items[item] for item in sorted(items))
 
-    def counted(items: tuple[int, ...], count: int) -> tuple[str, float, str]:
+    def counted(items: tuple[int, ...], count: float) -> tuple[str, float, str]:
         return text(items), count, "Kept" if count >= sets.min_count else "Too rare"
 
     @cache
     def bits(item: int) -> api.Array:
         return np.packbits(np.bincount(data.holding([item]), minlength=len(data)))
 
-    def count(items: tuple[int, ...]) -> int:
-        return int(np.unpackbits(np.bitwise_and.reduce([*map(bits, items)])).sum())
+    def count(items: tuple[int, ...]) -> float:
+        holds = np.unpackbits(np.bitwise_and.reduce([*map(bits, items)]))
+        return data.weight_of(np.flatnonzero(holds))
 
     if size == 1:
-        commonest = np.argsort(-data.counts, kind="stable")
-        yield from (counted((item,), data.counts[item]) for item in commonest)
+        commonest = np.argsort(-data.item_totals, kind="stable")
+        yield from (counted((item,), data.item_totals[item]) for item in commonest)
         return
     for parent, siblings in groupby(sets.nodes_of_size(size - 1), sets.parent.__getitem__):
         shared = sets.flat(np.array([parent])).members_of(0) if parent else []

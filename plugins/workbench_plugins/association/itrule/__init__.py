@@ -28,7 +28,7 @@ ITRULE = api.Technique(
         "how many rules you want. They conclude any attribute or item, or only your target.\n\n"
         "A rule can be informative because it makes its conclusion less likely, so read its "
         "direction. A bound on what further conditions could add prunes the search without losing "
-        "a rule. The result is a ranking, not a classifier."
+        "a rule. Each rule is tested against chance. The result is a ranking, not a classifier."
     ),
     params=ItruleParams,
     tasks=["association"],

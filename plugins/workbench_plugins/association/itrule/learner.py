@@ -1,46 +1,31 @@
 """Running ITRULE: what to conclude, and which of the best rules to list."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import reduce
+from dataclasses import replace
 from itertools import combinations
-from operator import and_
 
 import numpy as np
 
 from workbench import api
 from workbench.api.kernels import starts_of
+from workbench_plugins.association import chance
+from workbench_plugins.association.bitsets import Covers
 from workbench_plugins.association.itrule.mining import Miner, Ranking, Rule
-from workbench_plugins.association.itrule.model import ItruleModel
+from workbench_plugins.association.itrule.model import CLEAR, COULD_BE_CHANCE, ItruleModel
 from workbench_plugins.association.itrule.params import ItruleParams
 
 # Near-duplicates are dropped from a longer list, which grows until enough rules are left.
 _FIRST_SURPLUS, _GROWTH, _LONGEST_LIST = 10, 8, 100_000
 _J = "The information, in bits per row, that the IF side gives about the THEN side."
 _DIRECTION = "Whether the IF side makes the THEN side more likely than usual, or less."
-
-
-class Covers:
-    """The baskets that hold some items, as the bits of a whole number."""
-
-    def __init__(self, miner: Miner) -> None:
-        self._miner, self._of_item = miner, dict[int, int]()
-
-    def of(self, items: Iterable[int]) -> int:
-        return reduce(and_, map(self._of, items))
-
-    def _of(self, item: int) -> int:
-        if item not in self._of_item:
-            holds = np.zeros(self._miner.n_baskets, bool)
-            holds[self._miner.holders(item)] = True
-            self._of_item[item] = int.from_bytes(np.packbits(holds).tobytes())
-        return self._of_item[item]
+_EVIDENCE = "Whether the link passes a test at 5%, allowing for all the rules that were possible."
 
 
 def fit(baskets: api.Baskets, params: ItruleParams, context: api.Context) -> ItruleModel:
     concluded = params.conclusion or (baskets.target if params.use_target else None) or ""
-    miner = Miner(baskets, _wanted(baskets, concluded), params.distinct)
-    covers, count = Covers(miner), params.k * (_FIRST_SURPLUS if params.distinct else 1)
+    covers = Covers(baskets)
+    miner = Miner(covers, _wanted(baskets, concluded), params.distinct)
+    count = params.k * (_FIRST_SURPLUS if params.distinct else 1)
     while True:
         ranking = miner.best(count, params.max_conditions, int(params.effort * 1e9), context)
         rules, n_dropped = ranking.rules, 0
@@ -52,6 +37,15 @@ def fit(baskets: api.Baskets, params: ItruleParams, context: api.Context) -> Itr
             break
         count = min(count * _GROWTH, _LONGEST_LIST)
     listed, bounds = _measured(baskets, rules, covers)
+    needed = [
+        chance.beyond_chance(params.max_conditions * miner.n_possible(len(rule.conditions)))
+        for rule in rules
+    ]
+    is_clear = _evidence(listed, rules, covers) >= needed
+    words = [CLEAR if clear else COULD_BE_CHANCE for clear in is_clear]
+    listed = replace(
+        listed, extra=[*listed.extra, api.TableColumn("Evidence", words, help=_EVIDENCE)]
+    )
     model = ItruleModel(
         listed, bounds, ranking.tallies, ranking.floors, n_dropped, ranking.complete, concluded
     )
@@ -62,7 +56,23 @@ def fit(baskets: api.Baskets, params: ItruleParams, context: api.Context) -> Itr
         model.warnings.append(api.Advice(text, "Show them", {"distinct": False}))
     elif not rules:
         model.warnings.append(api.Advice("No item makes another more or less likely."))
+    if rules and not is_clear.any():
+        model.warnings.append(api.Advice(chance.ALL_COULD_BE_CHANCE))
     return model
+
+
+def _evidence(listed: api.AssociationRules, rules: list[Rule], covers: Covers) -> api.Floats:
+    """By how many standard deviations each rule's hits exceed what chance would give."""
+    total, share = float(listed.n_baskets), chance.effective_share(covers.baskets)
+    sides, evidence = listed.sides.counts, []
+    counts = np.column_stack([listed.counts, sides[listed.left], sides[listed.right]]).astype(float)
+    for rule, (hits, covered, usual) in zip(rules, counts.tolist(), strict=True):
+        if not rule.rises:
+            hits, usual = covered - hits, total - usual
+        sets = [rule.conditions, (rule.item,), (*rule.conditions, rule.item)]
+        least = min(share, chance.least_effective_share(covers, sets))
+        evidence.append(chance.excess(hits, covered, usual, total, least))
+    return np.array(evidence)
 
 
 def _wanted(baskets: api.Baskets, name: str) -> api.Bools:
@@ -83,7 +93,7 @@ def _distinct(
 ) -> tuple[list[Rule], int]:
     """The first rules that repeat no better one, and how many were passed over."""
     kept, better = list[Rule](), set[tuple[tuple[int, ...], int, bool]]()
-    rivals: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    rivals: dict[int, list[tuple[api.Array, float]]] = defaultdict(list)
     for rule in rules:
         if len(kept) == params.k:
             break
@@ -93,8 +103,8 @@ def _distinct(
         if any((part, rule.item, rule.rises) in better for part in parts):
             continue
         cover, others = covers.of(rule.conditions), rivals[attributes[rule.item]]
-        size = cover.bit_count()
-        shared = (((cover & other).bit_count(), other_size) for other, other_size in others)
+        size = covers.weight(cover)
+        shared = ((covers.weight(cover, other), other_size) for other, other_size in others)
         if all(both / (size + own - both) <= params.max_overlap for both, own in shared):
             kept.append(rule)
             others.append((cover, size))
@@ -106,8 +116,8 @@ def _measured(
 ) -> tuple[api.AssociationRules, api.Floats]:
     """The rules with their counts, and the bound on each one's extensions in either direction."""
 
-    def counts(sets: list[tuple[int, ...]]) -> api.Ints:
-        return np.array([covers.of(items).bit_count() for items in sets], np.int64)
+    def counts(sets: list[tuple[int, ...]]) -> api.Array:
+        return np.array([covers.weight(covers.of(items)) for items in sets])
 
     sides = [side for rule in rules for side in (rule.conditions, (rule.item,))]
     starts = starts_of(np.array([*map(len, sides)], np.int64))
@@ -119,10 +129,10 @@ def _measured(
         api.TableColumn("Direction", directions, help=_DIRECTION),
         api.TableColumn("J", np.array([rule.j for rule in rules]), help=_J),
     ]
-    covered, usual = sets.counts[left], sets.counts[left + 1] / len(baskets)
+    covered, usual = sets.counts[left], sets.counts[left + 1] / baskets.total
     bounds = np.maximum(-both * np.log2(usual), (both - covered) * np.log2(1 - usual))
-    listed = api.AssociationRules(sets, left, left + 1, both, len(baskets), extra=extra)
-    return listed, bounds / len(baskets)
+    listed = api.AssociationRules(sets, left, left + 1, both, baskets.total, extra=extra)
+    return listed, bounds / baskets.total
 
 
 def _stopped(ranking: Ranking, params: ItruleParams) -> api.Advice:

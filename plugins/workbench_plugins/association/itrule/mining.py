@@ -1,11 +1,12 @@
 """The best rules of some baskets, one length after another."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench import api
-from workbench.api.kernels import starts_of
+from workbench_plugins.association.bitsets import Covers, whole_weights
 from workbench_plugins.association.itrule.search import Problem, search_from
 
 
@@ -34,35 +35,37 @@ class Miner:
     """Searches for rules that conclude the ``wanted`` items. In plain baskets, each item is an
     attribute of its own."""
 
-    def __init__(self, baskets: api.Baskets, wanted: api.Bools, distinct: bool) -> None:
-        self.n_baskets, counts = len(baskets), baskets.counts
+    def __init__(self, covers: Covers, wanted: api.Bools, distinct: bool) -> None:
+        self._covers, baskets = covers, covers.baskets
+        weights, one = whole_weights(baskets)
+        counts, total = baskets.item_totals * one, baskets.total * one
         self.attributes = np.unique(baskets.attributes or baskets.items, return_inverse=True)[1]
         self._items = np.argsort(counts, kind="stable")
         rank_of = np.argsort(self._items)
-        owners = np.repeat(np.arange(len(baskets)), np.diff(baskets.starts))
-        keys = baskets.members.astype(np.min_scalar_type(len(counts)))  # narrow keys sort faster
-        self._holders, self._offsets = owners[np.argsort(keys, kind="stable")], starts_of(counts)
-        self._varies = counts < len(baskets)
+        self._varies = counts < total
         wanted = wanted & self._varies
         # To make one of two values less likely is to make the other more likely.
         has_twin = np.bincount(self.attributes, wanted)[self.attributes] == 2
         can_fall = wanted & ~(has_twin & (np.bincount(self.attributes)[self.attributes] == 2))
         self._claimed, falls = np.nonzero(np.column_stack([wanted, can_fall]))
-        hits = np.where(falls, len(baskets) - counts[self._claimed], counts[self._claimed])
+        hits = np.where(falls, total - counts[self._claimed], counts[self._claimed])
         self._problem = Problem(
             np.array(baskets.starts),
             rank_of.astype(np.uint32)[baskets.members],
             self.attributes[self._items],
             rank_of[self._claimed],
             falls == 0,
-            np.log2(len(baskets) / hits) / len(baskets),
-            np.log2(len(baskets) / (len(baskets) - hits)) / len(baskets),
-            hits / len(baskets),
+            np.log2(total / hits) / total,
+            np.log2(total / (total - hits)) / total,
+            hits / total,
             distinct,
+            weights,
+            total,
         )
 
-    def holders(self, item: int) -> api.Ints:
-        return self._holders[self._offsets[item] : self._offsets[item + 1]]
+    def n_possible(self, length: int) -> int:
+        """At most how many rules of so many conditions there are to choose from."""
+        return len(self._claimed) * math.comb(int(self._varies.sum()), length)
 
     def best(self, count: int, max_conditions: int, steps: int, context: api.Context) -> Ranking:
         """Short rules come first: they raise the floor that prunes the long ones, and win ties."""
@@ -73,7 +76,7 @@ class Miner:
             found, text = [np.zeros(0)], f"Rules of {api.counted(length, 'condition')}"
             for done, first in enumerate(firsts.tolist()):
                 context.progress((length - 1 + done / len(firsts)) / max_conditions, text)
-                baskets = self.holders(self._items[first])
+                baskets = self._covers.holders(self._items[first])
                 own, taken = search_from(self._problem, first, baskets, length, heap, tally, steps)
                 found.append(own)
                 if (steps := steps - taken) < 0:

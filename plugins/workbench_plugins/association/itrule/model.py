@@ -3,14 +3,17 @@
 from dataclasses import field
 from typing import Any
 
+import numpy as np
+
 from workbench import api
 from workbench.api.soundness import require_shape
 
 EXAMINED, PRUNED, ENTERED = range(3)
+CLEAR, COULD_BE_CHANCE = "Clear", "Could be chance"
 
 
 class ItruleModel(api.AssociationModel):
-    """``rules`` has a ``frame()``, with the columns "j" and "direction".
+    """``rules`` has a ``frame()``, with the columns "j", "direction" and "evidence".
 
     ``tallies[n]`` counts the rules of n + 1 conditions that were EXAMINED, those of them that the
     bound PRUNED, and those that ENTERED the list of the best so far. ``floors[n]`` is the J that a
@@ -30,6 +33,17 @@ class ItruleModel(api.AssociationModel):
         require_shape(len(self.rules), self.bounds)
         require_shape((len(self.tallies), ENTERED + 1), self.tallies)
 
+    @property
+    def is_clear(self) -> api.Bools:
+        """Which rules stand out from chance. A model saved without the test passes them all."""
+        if "evidence" not in self.rules.measures:
+            return np.ones(len(self.rules), bool)
+        return np.asarray(self.rules.measure("evidence") == CLEAR)
+
+    @property
+    def n_clear(self) -> int:
+        return int(self.is_clear.sum())
+
     def summary(self) -> dict[str, Any]:
         examined = int(self.tallies[:, EXAMINED].sum())
         return {"rules": len(self.rules), "examined": examined, "complete": self.complete}
@@ -38,7 +52,7 @@ class ItruleModel(api.AssociationModel):
         return self.warnings
 
     def score(self) -> str:
-        return api.counted(len(self.rules), "rule")
+        return api.counted(self.n_clear, "rule")
 
     def describe(self, rule: int) -> str:
         return f"{self.rules.describe(rule)} ({self.rules.measure('direction')[rule].lower()})"
@@ -46,12 +60,16 @@ class ItruleModel(api.AssociationModel):
     def headline(self) -> str:
         if not self.rules:
             return "Found no rules."
-        rules = self.rules
-        given, then = (rules.sides.text(side[0]) for side in (rules.left, rules.right))
-        usual = api.format_share(rules.sides.counts[rules.right[0]] / rules.n_baskets)
+        rules, found = self.rules, "Found" if self.complete else "Incomplete: found"
+        if not self.n_clear:
+            return f"{found} no rule that stands out from chance."
+        best, n_unclear = int(self.is_clear.argmax()), len(rules) - self.n_clear
+        given, then = (rules.sides.text(side[best]) for side in (rules.left, rules.right))
+        usual = api.format_share(rules.sides.counts[rules.right[best]] / rules.n_baskets)
+        others = f", and {n_unclear:,} more that could be chance" * bool(n_unclear)
         return (
-            f"{'Found' if self.complete else 'Incomplete: found'} {self.score()}. The best: with "
-            f"“{given}”, “{then}” {'rises' if rules.measure('lift')[0] > 1 else 'falls'} from "
-            f"{usual} to {api.format_share(rules.measure('confidence')[0])} "
-            f"(J {rules.measure('j')[0]:.3g} bits)."
+            f"{found} {self.score()}{others}. The best: with “{given}”, “{then}” "
+            f"{'rises' if rules.measure('lift')[best] > 1 else 'falls'} from "
+            f"{usual} to {api.format_share(rules.measure('confidence')[best])} "
+            f"(J {rules.measure('j')[best]:.3g} bits)."
         )

@@ -15,11 +15,12 @@ import numpy as np
 
 from workbench.api import Array, Bools, Floats, Ints
 from workbench.api.kernels import inline_kernel, kernel, lean_kernel, ones_in
-from workbench_plugins.association.bitsets import shared_ones
+from workbench_plugins.association.bitsets import shared_ones, weigh_shared
 from workbench_plugins.association.itrule.model import ENTERED, EXAMINED, PRUNED
 
 MARGIN = 1 + 1e-10  # a smaller gain is rounding error
 _STEPS_PER_RULE = 8
+_STEPS_PER_WEIGHTED_WORD = 8
 _FEWEST_WORDS_NARROWED = 32
 
 
@@ -27,8 +28,9 @@ class Problem(NamedTuple):
     """The baskets, each item's attribute, and the claims that a rule may make.
 
     Claim ``c`` is that ``items[c]`` gets more likely, or less unless ``rises[c]``. ``hit_bits[c]``
-    and ``miss_bits[c]`` are the surprise of one hit and of one miss, over the number of baskets.
-    ``shares[c]`` is the usual share of hits.
+    and ``miss_bits[c]`` are the surprise of one hit and of one miss, over the ``total`` weight.
+    ``shares[c]`` is the usual share of hits. ``weights`` are in fixed point, and empty if every
+    basket counts once.
     """
 
     starts: Ints
@@ -40,12 +42,14 @@ class Problem(NamedTuple):
     miss_bits: Floats
     shares: Floats
     distinct: bool
+    weights: Ints
+    total: int
 
 
 @inline_kernel
 def j_measure(problem: Problem, claim: int, hits: int, covered: int) -> float:
     """In bits; 0 where the baskets do not bear the claim out."""
-    n_baskets, misses = len(problem.starts) - 1, covered - hits
+    n_baskets, misses = problem.total, covered - hits
     own_bits = -math.log2(hits / covered) / n_baskets
     if own_bits * MARGIN >= problem.hit_bits[claim]:
         return 0.0
@@ -83,26 +87,29 @@ def search_from(
     found = [0.0 for _ in range(0)]
     together = np.zeros(n_items, np.int64)
     steps = n_items + n_claims
+    weights, covered = _weights_of(problem, baskets), 0
     for basket in baskets:
         steps += problem.starts[basket + 1] - problem.starts[basket]
+        weight = problem.weights[basket] if len(weights) else 1
+        covered += weight
         for place in range(problem.starts[basket], problem.starts[basket + 1]):
-            together[problem.members[place]] += 1
+            together[problem.members[place]] += weight
     # For each depth: the claims still alive, their hits, and their best J with fewer conditions.
     alive, hits = np.empty((length + 1, n_claims), np.int64), np.empty((length + 1, n_claims))
     records, n_alive = np.zeros((length + 1, n_claims)), np.zeros(length + 1, np.int64)
     for claim in range(n_claims):
-        alive[0, claim], hits[0, claim] = claim, len(problem.starts)
+        alive[0, claim], hits[0, claim] = claim, problem.total
     n_alive[0] = n_claims
     path, sizes = np.zeros(length, np.int64), np.zeros(length, np.int64)
     path[0] = first
     slots: Ints = together
     bits = np.zeros((0, 0), np.uint64)
-    first_slots, first_bits = slots, bits
+    first_slots, first_bits, first_weights = slots, bits, weights
     covers = np.zeros((length, (len(baskets) + 63) // 64), np.uint64)
-    depth, covered = 0, len(baskets)
+    depth, n_covered = 0, len(baskets)  # ``covered`` is their weight
     while depth >= 0 and steps <= allowed:
         is_last = depth == length - 1
-        rows = together, slots, bits, covers[depth], covered
+        rows = together, slots, bits, weights, covers[depth], covered
         state = alive, hits, records, n_alive[depth]
         n_kept, taken = _try_claims(problem, path[depth], depth, is_last, rows, state, heap, tally)
         steps += taken
@@ -114,11 +121,12 @@ def search_from(
                     found.append(float(condition))
         elif n_kept:
             n_alive[depth + 1], sizes[depth] = n_kept, covered
-            if depth == 0 or (depth == 1 and _pays_to_narrow(problem, bits, covered, n_kept)):
-                own_baskets = _among(baskets, covers[1], covered) if depth else baskets
+            if depth == 0 or (depth == 1 and _pays_to_narrow(problem, bits, n_covered, n_kept)):
+                own_baskets = _among(baskets, covers[1], n_covered) if depth else baskets
+                weights = _weights_of(problem, own_baskets)
                 claims = alive[depth + 1, :n_kept]
                 slots, bits = _bitsets(problem, path[depth], own_baskets, together, claims, heap)
-                reading = covered * len(problem.members) // n_baskets
+                reading = n_covered * len(problem.members) // n_baskets
                 steps += 2 * (reading if depth else steps) + bits.size
                 for word in range(bits.shape[1]):
                     covers[depth, word] = bits[slots[path[depth]], word]
@@ -132,9 +140,12 @@ def search_from(
             if path[depth] == n_items:
                 depth -= 1
                 if depth == 1:
-                    slots, bits = first_slots, first_bits
+                    slots, bits, weights = first_slots, first_bits, first_weights
             elif slots[path[depth]] and _is_new_attribute(problem.attributes, path, depth):
-                covered = _keep_both(bits[slots[path[depth]]], covers[depth - 1], covers[depth])
+                added = bits[slots[path[depth]]]
+                covered = n_covered = _keep_both(added, covers[depth - 1], covers[depth])
+                if len(weights):
+                    covered = weigh_shared(added, covers[depth], weights)
                 steps += bits.shape[1] + _STEPS_PER_RULE
                 if problem.distinct and covered == sizes[depth - 1]:
                     covered = 0  # the condition changes nothing, here or in any extension
@@ -153,15 +164,15 @@ def _try_claims(
     condition: int,
     depth: int,
     is_last: bool,
-    rows: tuple[Ints, Ints, Array, Array, int],
+    rows: tuple[Ints, Ints, Array, Ints, Array, int],
     state: tuple[Ints, Floats, Floats, int],
     heap: Floats,
     tally: Ints,
 ) -> tuple[int, int]:
     """Pass on to the next depth the claims that are worth extending, or after the last condition
     those that enter the heap, with their J as their record. Gives their number, and the steps."""
-    (together, slots, bits, cover, covered), (alive, hits, records, n_alive) = rows, state
-    attribute, n_baskets = problem.attributes[condition], len(problem.starts) - 1
+    (together, slots, bits, weights, cover, covered), (alive, hits, records, n_alive) = rows, state
+    attribute, n_baskets = problem.attributes[condition], problem.total
     n_kept = n_examined = n_pruned = both = 0
     last_item, steps = -1, _STEPS_PER_RULE * n_alive
     for place in range(n_alive):
@@ -175,6 +186,9 @@ def _try_claims(
         if min(covered, hits[depth, place]) * worth > bar:
             if depth == 0:
                 both = together[item]
+            elif item != last_item and len(weights):
+                last_item, both = item, weigh_shared(bits[slots[item]], cover, weights)
+                steps += _STEPS_PER_WEIGHTED_WORD * bits.shape[1]
             elif item != last_item:
                 last_item, both = item, shared_ones(bits[slots[item]], cover)
                 steps += bits.shape[1]
@@ -207,6 +221,14 @@ def _pays_to_narrow(problem: Problem, bits: Array, covered: int, n_claims: int) 
     reading = covered * len(problem.members) / len(problem.starts) + len(problem.attributes)
     saved = n_slots * min(n_slots, n_claims) * (words - covered / 64)
     return bool(words >= _FEWEST_WORDS_NARROWED and 32 * reading < saved)
+
+
+@kernel
+def _weights_of(problem: Problem, baskets: Ints) -> Ints:
+    weights = np.empty(len(baskets) if len(problem.weights) else 0, np.int64)
+    for position in range(len(weights)):
+        weights[position] = problem.weights[baskets[position]]
+    return weights
 
 
 @kernel

@@ -11,6 +11,8 @@ def rules(model: ItruleModel, data: api.Baskets, request: api.Request) -> api.Vi
         return api.TextView("There are no rules to list.")
     about = f" about “{model.concluded}”" if model.concluded else ""
     caption = f"The most informative rules{about}, by J-measure."
+    if n_unclear := len(model.rules) - model.n_clear:
+        caption += f" {f'{n_unclear:,}' if model.n_clear else 'All'} of them could be chance."
     if model.n_near_duplicates:
         caption += f" Left out {api.counted(model.n_near_duplicates, 'near-duplicate')}."
     return api.AssociationView(model.rules, caption=caption)
