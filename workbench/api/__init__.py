@@ -81,6 +81,7 @@ from workbench.learning.trees.structure import Tree
 
 if TYPE_CHECKING:
     from workbench.api import (
+        cases,
         clusters,
         explanations,
         formulas,
@@ -94,6 +95,7 @@ if TYPE_CHECKING:
     )
 
 _LAZY = (
+    "cases",
     "clusters",
     "explanations",
     "formulas",
@@ -166,6 +168,7 @@ __all__ = [
     "TreeView",
     "View",
     "WorkbenchError",
+    "cases",
     "clusters",
     "counted",
     "cross_validation",

@@ -17,11 +17,14 @@ from workbench.data.columns import Column
 from workbench.data.examples import Examples
 from workbench.data.records import Record
 from workbench.errors import WorkbenchError, listed
+from workbench.learning.cases import expanded, is_dependent, resampled
 from workbench.learning.preparation import Step
+from workbench.learning.resampling import cross_validation
 
 __all__ = ["step", "technique"]
 
 _TASKS: dict[str | None, Task] = {"classifier": "classification", "regressor": "regression"}
+_FOLDS = 5
 _trusted_packages = {"sklearn", "numpy", "scipy"}
 
 
@@ -41,7 +44,8 @@ def technique(
     task = _TASKS.get(tags.estimator_type, "clustering")
 
     def fit(data: Examples, params: Params, context: Context) -> Model:
-        own = _configured(estimator, params, context)
+        data = expanded(data)  # limits such as min_samples_leaf count rows, whatever their weight
+        own = _configured(estimator, data, params, context)
         weights = {"sample_weight": data.weights.copy()} if takes_weights else {}
         if task == "clustering":
             labels = own.fit_predict(data.X.copy(), **weights)
@@ -60,12 +64,19 @@ def technique(
 def step(id: str, title: str, transformer: Any, **declared: Any) -> Preparation:
     """A transformer of numeric columns. ``declared`` is passed to ``Preparation``."""
     from sklearn.utils import get_tags
+    from sklearn.utils.validation import has_fit_parameter
 
     _trusted_packages.add(type(transformer).__module__.partition(".")[0])
     needs_target = get_tags(transformer).target_tags.required
+    takes_weights = has_fit_parameter(transformer, "sample_weight")
 
     def fit(data: Examples, params: Params, context: Context) -> Step:
-        own = _configured(transformer, params, context).fit(data.X.copy(), data.y.copy())
+        weights = {}
+        if np.any(data.weights != 1):
+            data = expanded(data) if takes_weights else resampled(data, context.rng)
+            weights = {"sample_weight": data.weights.copy()} if takes_weights else {}
+        own = _configured(transformer, data, params, context)
+        own.fit(data.X.copy(), data.y.copy(), **weights)
         names = [column.name for column in data.inputs]
         made = own.get_feature_names_out(names).tolist()
         return Transformer(Stored.of(own), made, f"Applied {title} to {listed(names)}.")
@@ -74,7 +85,7 @@ def step(id: str, title: str, transformer: Any, **declared: Any) -> Preparation:
     return Preparation(id, title, fit, **usual | declared)
 
 
-def _configured(estimator: Any, params: Params, context: Context) -> Any:
+def _configured(estimator: Any, data: Examples, params: Params, context: Context) -> Any:
     from sklearn.base import clone
 
     given = {"random_state": int(context.rng.integers(2**31))}
@@ -82,7 +93,21 @@ def _configured(estimator: Any, params: Params, context: Context) -> Any:
     seeded = {
         name: given[key] for name in own.get_params() if (key := name.split("__")[-1]) in given
     }
-    return own.set_params(**seeded | params.model_dump(exclude={"columns"}))
+    own.set_params(**seeded | params.model_dump(exclude={"columns"}))
+    for _, part in getattr(own, "steps", [("", own)]):
+        _set_folds(part, data, context.rng)
+    return own
+
+
+def _set_folds(estimator: Any, data: Examples, rng: np.random.Generator) -> None:
+    """Make an estimator that validates itself follow the rows' groups and order in time."""
+    folds = getattr(estimator, "cv", "none")
+    if not (folds is None or isinstance(folds, int)) or not is_dependent(data):
+        return
+    # Stacking and target encoding need a prediction for every row, which forward folds lack.
+    if data.times is None or type(estimator).__name__.endswith("CV"):
+        splits = cross_validation(data, folds or _FOLDS, rng)
+        estimator.set_params(cv=[(split.training, split.test) for split in splits])
 
 
 def _nearest(data: Examples, labels: Ints) -> Any:

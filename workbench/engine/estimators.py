@@ -11,12 +11,15 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 from workbench.data.arrays import Array, Floats
 from workbench.data.dataset import Dataset
 from workbench.data.loading import read_table
+from workbench.data.weights import are_whole
 from workbench.engine.library import start
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
     """``options`` are the technique's parameters, and ``seed``, ``steps`` and the others of
-    ``workbench.fit``. Every column of ``X`` is an input. ``model_`` is the fitted model."""
+    ``workbench.fit``. Every column of ``X`` is an input. ``model_`` is the fitted model.
+
+    A ``sample_weight`` of whole numbers holds counts; any other holds sampling weights."""
 
     def __init__(self, technique: str = "", **options: Any) -> None:
         self.technique = technique
@@ -49,6 +52,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         data = replace(data, roles=dict.fromkeys(data.roles, "input"), file_weights=weights)
         if target is not None:
             data = _with_target(data, pd.Series(target))
+        if weights is not None and weights.any():
+            # In scikit-learn, a whole weight is the same as repeating the row.
+            is_count = are_whole(weights) and np.any(weights > 1)
+            data = data.with_weighting("counts" if is_count else "sampling")
         self.model_ = start(self.technique, data, **self.options).model
         return self
 

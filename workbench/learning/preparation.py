@@ -12,6 +12,7 @@ from workbench.data.examples import Examples
 from workbench.data.records import Record
 from workbench.data.soundness import require, require_shape
 from workbench.errors import listed
+from workbench.learning.cases import equal_frequency_ends
 from workbench.learning.formulas.building import call, cell, field, where_known
 from workbench.learning.formulas.tree import Node
 from workbench.learning.threads import map_threads
@@ -79,15 +80,10 @@ class Bins(ColumnwiseStep):
         edges = {}
         for position, column in enumerate(data.inputs):
             if not column.is_nominal:
-                cells = data.by_column[position]
-                known = np.sort(cells[~np.isnan(cells)])
-                cuts = np.append(known[:-1][known[:-1] != known[1:]], known[-1:])
-                if len(cuts) > bins:
-                    cuts = np.unique(known[np.arange(1, bins + 1) * len(known) // bins - 1])
-                if len(cuts) == 1 and known[0] < cuts[0]:
-                    # The highest value fills nearly every row; the rest still differ from it.
-                    cuts = np.array([known[known < cuts[0]][-1], cuts[0]])
-                edges[position] = cuts[:-1]
+                values, ends = equal_frequency_ends(data.by_column[position], data.weights, bins)
+                cuts = values[np.unique(ends)] if len(values) > bins else values
+                # Where the highest value fills nearly every row, the rest still differ from it.
+                edges[position] = (values[-2:] if len(cuts) == 1 else cuts)[:-1]
         return cls(edges, _names(data, list(edges)))
 
     def transform(self, data: Examples) -> Examples:
@@ -177,7 +173,8 @@ class Indicators(Step):
         kept: dict[int, Ints] = {}
         for position, (column, cells) in enumerate(zip(data.inputs, data.by_column, strict=True)):
             if column.is_nominal:
-                counts = np.bincount(cells[~np.isnan(cells)].astype(np.int64))
+                is_known = ~np.isnan(cells)
+                counts = np.bincount(cells[is_known].astype(np.int64), data.weights[is_known])
                 # A column without any label was imputed with a code that names none.
                 commonest = np.argsort(-counts[: len(column.values)], kind="stable")[:most]
                 kept[position] = np.sort(commonest[counts[commonest] > 0])

@@ -38,8 +38,9 @@ def _fit(data: api.Examples, params: KnnParams, context: api.Context) -> api.Mod
     rows = space.points(data.by_column), data.y, data.weights
     by_distance = params.votes == "distance"
     gaps = np.flatnonzero(np.isnan(data.by_column) if data.has_missing else [])
+    listing = data.rows, gaps, data.counts
     return NeighboursModel(
-        params.k, by_distance, space, *rows, data.n_classes, context.threads, data.rows, gaps
+        params.k, by_distance, space, *rows, data.n_classes, context.threads, *listing
     )
 
 

@@ -47,7 +47,9 @@ def _voters(model: NeighboursModel, query: api.Floats) -> tuple[api.Ints, api.Fl
     squares = squared_distances(query, model.points, len(space.numeric), space.mismatch)
     near = np.flatnonzero(squares <= np.partition(squares, k - 1)[k - 1])
     near = near[np.argsort(squares[near], kind="stable")]
-    votes = model.say(squares[None, near], np.ones((1, len(near))))[0] * model.weights[near]
+    votes = model.say(squares[None, near], model.places[None, near])[0] * model.weights[near]
+    if model.counts is not None:  # fewer than k rows may fill the places
+        near, votes = near[votes > 0], votes[votes > 0]
     return near, np.sqrt(squares[near]), votes / votes.sum()
 
 

@@ -29,6 +29,12 @@ class NeighboursModel(api.Model):
     threads: int
     rows: api.Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     gaps: api.Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    counts: api.Floats | None = None
+
+    @property
+    def places(self) -> api.Floats:
+        """How many of the ``k`` places each row fills: one for each of its cases."""
+        return np.ones(len(self.y)) if self.counts is None else self.counts
 
     def verify_for(self, data: api.Examples) -> None:
         space, count = self.space, len(self.y)
@@ -38,7 +44,8 @@ class NeighboursModel(api.Model):
         require_positions(space.nominal, len(data.inputs))
         require_type(np.float64, self.points)
         require_shape((count, len(space.numeric) + len(space.nominal) + 1), self.points)
-        require_shape(count, self.y, self.weights)
+        require_shape(count, self.y, self.weights, self.places)
+        require((self.places > 0).all(), "a row has no cases")
         require(self.y.dtype.kind in "if", "its targets are not numbers")
         if self.n_classes:
             require_positions(self.y, self.n_classes)
@@ -56,9 +63,9 @@ class NeighboursModel(api.Model):
         return self._built[0]
 
     def _totals(self) -> api.Floats:
-        # A row's totals: 1, its weight, then its weight in each class or times its target.
+        # A row's totals: its cases, its weight, then its weight in each class or times its target.
         totals = np.zeros((len(self.y), 2 + max(self.n_classes, 1)))
-        totals[:, 0], totals[:, 1] = 1, self.weights
+        totals[:, 0], totals[:, 1] = self.places, self.weights
         if self.n_classes:
             totals[np.arange(len(self.y)), 2 + self.y] = self.weights
         else:
@@ -96,11 +103,11 @@ class NeighboursModel(api.Model):
         return neighbours(self, data)
 
     def summary(self) -> dict[str, Any]:
-        return {"k": min(self.k, len(self.y)), "rows": len(self.y)}
+        return {"k": min(self.k, int(self.places.sum())), "rows": len(self.y)}
 
     def advice(self) -> list[api.Advice]:
-        if self.k < len(self.y) or self.by_distance or self.k == 1:
+        if self.k < self.places.sum() or self.by_distance or self.k == 1:
             return []
         text = f"With k = {self.k:,}, every row votes, so all rows get the same prediction."
-        smaller = max(1, int(np.sqrt(len(self.y))))
+        smaller = max(1, int(np.sqrt(self.places.sum())))
         return [api.Advice(text, f"Use k = {smaller}", {"k": smaller})]

@@ -1,11 +1,13 @@
 """Quinlan's windowing: learn from a subset, add the rows that the tree gets wrong, repeat."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from workbench import api
+from workbench.api import cases
 
 
 class WindowParams(api.Params):
@@ -45,13 +47,22 @@ def grow_in_windows(
     """The last tree, and the size of each window. It ends when no row outside is wrong."""
     if not params.windowing or len(data) < 2:
         return grow(data), []
-    inside = api.stratified_share(data.y, params.window_share, context.rng)
+    counts, inside = cases.case_counts(data), _first_window(data, params.window_share, context.rng)
     sizes = []
     while True:
         sizes.append(int(inside.sum()))
         context.progress(text=f"Window {len(sizes)}: {api.counted(sizes[-1], 'row')}")
-        tree = grow(data.take(np.flatnonzero(inside)))
+        window = replace(data, weights=data.weights / counts * inside, counts=inside)
+        tree = grow((data if data.counts is None else window).take(np.flatnonzero(inside)))
         wrong = api.rules.first_largest(api.trees.predict(tree, data)) != data.y
-        if not (wrong & ~inside).any():
+        if not (wrong & (inside < counts)).any():
             return tree, sizes
-        inside |= wrong
+        inside = np.where(wrong, counts, inside)
+
+
+def _first_window(data: api.Examples, share: float, rng: np.random.Generator) -> api.Floats:
+    """How many of each row's cases are in it."""
+    if data.counts is None:
+        return api.stratified_share(data.y, share, rng).astype(np.float64)
+    size = max(round(share * cases.n_cases(data)), 1)
+    return cases.systematic_draws(data.counts, size, rng).astype(np.float64)

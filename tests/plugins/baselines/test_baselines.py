@@ -18,7 +18,7 @@ TABS = {
 
 def load(frame):
     data = wb.load(frame, target="y")
-    return data.with_role("w", "weight") if "w" in frame else data
+    return data.with_role("w", "weight").with_weighting("counts") if "w" in frame else data
 
 
 def encoded(frame):

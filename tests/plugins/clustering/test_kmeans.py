@@ -82,7 +82,7 @@ def test_scaling_and_weights_equal_scikit_learn():
     scaled = StandardScaler().fit_transform(x, sample_weight=weights)
     peer = KMeans(4, init=scaled[:4], n_init=1, tol=0).fit(scaled, sample_weight=weights)
     model = wb.fit("kmeans", table(np.c_[x, weights], x3="weight"), initial_rows=[0, 1, 2, 3])
-    assert model.summary["sse"] == pytest.approx(peer.inertia_)
+    assert model.summary["sse"] == pytest.approx(peer.inertia_ / weights.mean())
     np.testing.assert_allclose(model.model.centres, peer.cluster_centers_)
 
 

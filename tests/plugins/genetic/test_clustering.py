@@ -52,7 +52,11 @@ def test_a_sampled_search_reports_all_rows_and_finds_a_small_far_cluster(refine,
 
 
 def test_one_centre_is_the_weighted_median():
-    data = wb.load(pd.DataFrame({"x": [0.5, 1.5, 9.5], "w": [1, 1, 3]})).with_role("w", "weight")
+    data = (
+        wb.load(pd.DataFrame({"x": [0.5, 1.5, 9.5], "w": [1, 1, 3]}))
+        .with_role("w", "weight")
+        .with_weighting("counts")
+    )
     model = wb.fit("ga-clustering", data, k=1, scale=False)
     assert (model.model.centres.item(), model.summary["fitness"]) == pytest.approx((9.5, 17))
 

@@ -35,7 +35,7 @@ def test_impute(params, number, label):
 
 
 def test_a_weight_counts_as_that_many_rows():
-    weighted = wb.load(GAPS.assign(w=[3, 1, 2, 1]), "y", roles={"w": "weight"})
+    weighted = wb.load(GAPS.assign(w=[3, 1, 2, 1]), "y", roles={"w": "weight"}, weights="counts")
     for numbers, expected in (("mean", 23 / 6), ("median", 1.5)):
         filled = wb.prepare(weighted, [wb.step("impute", numbers=numbers)]).frame
         assert filled.x[3] == pytest.approx(expected) and filled.c[3] == "a"

@@ -114,7 +114,7 @@ def test_missing_values_can_be_the_evidence():
 def test_a_weight_counts_as_repeated_rows():
     frame = mixed_table(120, missing=0.1)
     weights = np.random.default_rng(0).integers(1, 4, len(frame))
-    weighted = wb.load(frame.assign(w=weights), target="y").with_role("w", "weight")
+    weighted = wb.load(frame.assign(w=weights), "y", roles={"w": "weight"}, weights="counts")
     assert described(fitted(weighted)[0]) == described(
         fitted(frame.loc[frame.index.repeat(weights)])[0]
     )

@@ -159,7 +159,7 @@ def test_weights_count_as_repeated_rows():
     frame = mixed_table(200).drop(columns="a")
     times = np.random.default_rng(0).integers(1, 4, len(frame))
     repeated = fitted(frame.loc[frame.index.repeat(times)], bins=12)
-    weighted = wb.load(frame.assign(w=times), target="y", roles={"w": "weight"})
+    weighted = wb.load(frame.assign(w=times), target="y", roles={"w": "weight"}, weights="counts")
     np.testing.assert_allclose(wb.fit("chaid", weighted, bins=12).model.log_p, repeated.log_p)
 
 

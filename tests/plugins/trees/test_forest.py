@@ -41,7 +41,7 @@ def test_it_predicts_the_mean_of_the_trees_that_it_shows(classes, monkeypatch):
 def test_one_tree_and_its_out_of_bag_score_follow_from_its_sample(classes, monkeypatch):
     data = examples(mixed_table(300, missing=0.15, classes=classes))
     draws = np.random.default_rng(0).poisson(1, 300).astype(float)
-    monkeypatch.setattr(learner, "_draws", lambda *_: [draws])
+    monkeypatch.setattr(learner, "bootstrap", lambda *_: (draws[None], draws[None] == 0))
     model = grown(data, trees=1)
     tree = model.grove.tree(0, model.inputs, model.target)
     for node in range(len(tree)):

@@ -105,7 +105,9 @@ def test_a_weight_counts_as_that_many_rows(technique, params):
     frame = mixed_table(missing=0.1)
     weights = np.random.default_rng(0).integers(1, 4, len(frame))
     weighted = wb.fit(
-        technique, wb.load(frame.assign(w=weights), "y", roles={"w": "weight"}), **params
+        technique,
+        wb.load(frame.assign(w=weights), "y", roles={"w": "weight"}, weights="counts"),
+        **params,
     )
     repeated = wb.fit(technique, frame.loc[frame.index.repeat(weights)], **params)
     assert weighted.model.tree.totals == pytest.approx(repeated.model.tree.totals)

@@ -179,7 +179,7 @@ def test_weights_count_but_their_unit_does_not(technique):
         data = loaded(frame.assign(w=frame.w * unit)).with_role("w", "weight")
         view = view_of(technique, data, "Rules")
         assert wb.fit(technique, data).predict(frame).to_numpy() == pytest.approx(2 * x, abs=0.01)
-        assert view.rules.coverage == pytest.approx([160 * unit])
+        assert view.rules.coverage == pytest.approx([80])
 
 
 @both

@@ -27,6 +27,7 @@ from workbench.engine.plugins.blame import blaming
 from workbench.engine.recipes.fitted_steps import FittedStep, encode_through, needed_for
 from workbench.errors import WorkbenchError
 from workbench.evaluation.decisions import Rule
+from workbench.learning.cases import resampled
 from workbench.learning.preparation import Bins, Impute, Indicators, Step
 
 MOST_CLUSTERS = 1_000
@@ -90,7 +91,7 @@ class FittedModel(Record):
         steps, prepared = _prepare(data, technique.capabilities, context.threads)
         notes = [step.describe() for step in steps if step.describe()]
         if not technique.capabilities.weights and np.any(data.weights != 1):
-            prepared = _resampled(prepared, context.rng)
+            prepared = resampled(prepared, context.rng)
             notes.append(f"{technique.title} takes no weights, so rows were drawn by weight.")
         model = _fit_own(
             technique, params, prepared, context, Model if data.target else ClusterModel
@@ -226,11 +227,3 @@ def _fit_own(
 
 def _index_of(rows: Source) -> "pd.Index[Any] | None":
     return None if isinstance(rows, str | os.PathLike | Dataset) else rows.index
-
-
-def _resampled(data: Examples, rng: np.random.Generator) -> Examples:
-    """As many rows again, each drawn as nearly as possible in proportion to its weight."""
-    reach = np.cumsum(data.weights)
-    marks = (np.arange(len(data)) + rng.random()) * reach[-1] / len(data)
-    drawn = np.minimum(np.searchsorted(reach, marks, side="right"), len(data) - 1)
-    return replace(data.take(drawn), weights=np.ones(len(data)))

@@ -30,7 +30,7 @@ def fit(data: api.Examples, params: KMeansParams, context: api.Context) -> KMean
     else:
         _check_sizes(data, scale)
         if k is None:
-            found = survey(points, weights, context.part(0, 0.4))
+            found = survey(points, data, context.part(0, 0.4))
             k, context = found.suggested, context.part(0.4, 1)
         _check_count(points, k)
         restarts = params.restarts or (10 if len(data) <= _ROWS_FOR_MANY_RESTARTS else 3)

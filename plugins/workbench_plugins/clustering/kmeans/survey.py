@@ -3,6 +3,7 @@
 import numpy as np
 
 from workbench import api
+from workbench.api import cases
 from workbench.api.clusters import Silhouettes, blocks_of, nearest_in_blocks
 from workbench_plugins.clustering.kmeans.model import Survey
 from workbench_plugins.clustering.kmeans.starts import best_descent, count_distinct
@@ -14,10 +15,13 @@ _AS_GOOD = 0.015  # a smaller k wins if its silhouette is within this share of t
 _LEAST_STRUCTURE = 0.25
 
 
-def survey(points: api.Floats, weights: api.Floats, context: api.Context, also: int = 1) -> Survey:
+def survey(points: api.Floats, data: api.Examples, context: api.Context, also: int = 1) -> Survey:
     """Try k from 1 to 10, further while real clusters keep getting clearer, and ``also``."""
-    whole = weights.sum()
-    if len(points) > _MOST_ROWS:
+    weights, whole = data.weights, data.weights.sum()
+    if data.counts is not None:  # silhouettes compare single cases
+        drawn = cases.systematic_draws(weights, min(cases.n_cases(data), _MOST_ROWS), context.rng)
+        points, weights = points.repeat(drawn, axis=0), np.ones(drawn.sum())
+    elif len(points) > _MOST_ROWS:
         rows = np.sort(context.rng.choice(len(points), _MOST_ROWS, replace=False))
         points, weights = points[rows], weights[rows]
     possible = count_distinct(points, max(_LARGEST, also))

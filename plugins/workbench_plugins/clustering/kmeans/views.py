@@ -51,7 +51,7 @@ def working(model: KMeansModel, data: api.Examples, request: api.Request) -> api
 def choice_of_k(model: KMeansModel, data: api.Examples, request: api.Request) -> api.View:
     k = len(model.centres)
     found = model.survey or survey(
-        model.points(data), data.weights, api.Context(np.random.default_rng(0)), also=k
+        model.points(data), data, api.Context(np.random.default_rng(0)), also=k
     )
     guides = [api.Guide(f"Suggested: {found.suggested}", found.suggested)]
     guides += [api.Guide(f"This run: {k}", k, colour=1)] * (k != found.suggested)

@@ -43,7 +43,7 @@ def slots_of(data: api.Examples, plain_values: bool) -> list[Slot]:
     slots = []
     for position, (column, cells) in enumerate(zip(data.inputs, data.by_column, strict=True)):
         if column.is_nominal:
-            if conditions := _value_conditions(position, cells, plain_values):
+            if conditions := _value_conditions(position, cells, data.weights, plain_values):
                 bits = packed(np.array([c.holds(cells, column) for c in conditions]))
                 slots.append(Slot(conditions.__getitem__, bits, False))
         elif len(cuts := _cuts(cells, data.y)):
@@ -59,9 +59,11 @@ def _bound(position: int, cuts: api.Floats, is_lower: bool, choice: int) -> Cond
     return Condition(position, low=cut) if is_lower else Condition(position, high=cut)
 
 
-def _value_conditions(position: int, cells: api.Floats, plain: bool) -> list[Condition]:
+def _value_conditions(
+    position: int, cells: api.Floats, weights: api.Floats, plain: bool
+) -> list[Condition]:
     known = cells[~np.isnan(cells)].astype(np.int64)
-    counts = np.bincount(known)
+    counts = np.bincount(known, weights[~np.isnan(cells)])
     commonest = np.argsort(-counts, kind="stable")[:MOST_VALUES]
     codes = np.sort(commonest[counts[commonest] > 0]).tolist()
     conditions = [Condition(position, codes=(code,)) for code in codes]

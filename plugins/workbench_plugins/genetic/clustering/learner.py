@@ -52,9 +52,9 @@ def fit(data: api.Examples, params: ClusteringParams, context: api.Context) -> E
     centres = best.reshape(k, -1)
     # The largest cluster comes first, so that numbers do not depend on a chromosome's order.
     find = partial(nearest, data.X, scale=scale, threads=context.threads)
-    order = np.argsort(-np.bincount(find(centres)[0], minlength=k), kind="stable")
+    order = np.argsort(-np.bincount(find(centres)[0], data.weights, k), kind="stable")
     labels, squares = find(centres[order])
-    sizes = np.bincount(labels, minlength=k)
+    sizes = np.bincount(labels, data.counts, k).astype(np.int64)
     fitness = float(np.sqrt(squares) @ data.weights)
     return EvolvedCentres(
         scale, centres[order][sizes > 0], fitness, sizes[sizes > 0], len(rows), evolution

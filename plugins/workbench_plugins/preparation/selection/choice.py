@@ -3,6 +3,7 @@
 import numpy as np
 
 from workbench import api
+from workbench.api import cases
 
 
 class Choice(api.Record):
@@ -20,6 +21,8 @@ class Choice(api.Record):
 def at_most(rows: int, data: api.Examples, rng: np.random.Generator) -> api.Examples:
     if len(data) <= rows:
         return data
+    if data.counts is not None:
+        return cases.sample_cases(data, rows, rng)
     return data.take(np.flatnonzero(api.stratified_share(data.y, rows / len(data), rng)))
 
 

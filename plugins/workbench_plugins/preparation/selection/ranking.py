@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 
 from workbench import api
+from workbench.api import cases
 from workbench_plugins.preparation.selection import tables
 
 MEASURES = {
@@ -32,8 +33,14 @@ def score_inputs(
             # Many labels fit any target in part, so only what they score beyond chance counts.
             rng = np.random.default_rng(seed)
             shuffles = range(min(_SHUFFLES, _MOST_SHUFFLED_ROWS // len(data) + 1))
-            shuffled = (rng.permutation(codes) for _ in shuffles)
-            own -= max(measure(tables.cross(junk, classes, data.weights)) for junk in shuffled)
+            if data.counts is None:
+                junk = (
+                    tables.cross(rng.permutation(codes), classes, data.weights) for _ in shuffles
+                )
+            else:  # shuffling rows would move all of a row's cases together
+                table = tables.cross(codes, classes, data.weights)
+                junk = (tables.by_chance(table, cases.n_cases(data), rng) for _ in shuffles)
+            own -= max(map(measure, junk))
         context.progress(next(done) / len(data.inputs), "Scoring the inputs")
         return own if own > 1e-12 else 0.0
 
@@ -49,8 +56,8 @@ def best_first(data: api.Examples, scores: api.Floats) -> api.Ints:
     for position in np.flatnonzero(sharing[level] > 1):
         cells = data.by_column[position]
         if data.inputs[position].is_nominal:
-            codes = tables.label_codes(cells)
+            codes = tables.label_codes(cells, data.weights)
         else:
-            codes = tables.equal_range_codes(cells, _TIE_RANGES)
+            codes = tables.equal_range_codes(cells, data.weights, _TIE_RANGES)
         evidence[position] = tables.significance(tables.cross(codes, classes, data.weights))
     return np.lexsort((-evidence.round(9), -levels))

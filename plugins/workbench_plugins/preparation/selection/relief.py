@@ -4,9 +4,11 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from workbench import api
+from workbench.api import cases
 from workbench_plugins.preparation.selection.choice import at_most
 
 _MOST_ROWS = 5_000
+_PERIODS = 10
 _MOST_PROBES = 1_000
 _LEAST_PROBES = 100
 _MOST_DIFFERENCES = 500_000_000
@@ -75,8 +77,16 @@ def _nearest(distances: api.Floats, count: int) -> api.Ints:
     return np.nonzero(within)[1].reshape(-1, count)
 
 
+def _periods(data: api.Examples) -> api.Ints | None:
+    if (times := data.times) is None or times.min() == times.max():
+        return None
+    ranks = np.unique(times, return_inverse=True)[1]
+    return np.asarray(ranks * _PERIODS // (ranks.max() + 1))
+
+
 def relief_scores(data: api.Examples, neighbours: int, context: api.Context) -> api.Floats:
-    data = at_most(_MOST_ROWS, data, context.rng)
+    data = cases.expanded(at_most(_MOST_ROWS, data, context.rng), _MOST_ROWS)
+    groups, periods = cases.groups_of(data), _periods(data)
     space, weights = _Space(data), data.weights / data.weights.sum()
     count = min(max(_MOST_DIFFERENCES // data.X.size, _LEAST_PROBES), _MOST_PROBES)
     probes = np.arange(len(data))
@@ -93,10 +103,15 @@ def relief_scores(data: api.Examples, neighbours: int, context: api.Context) -> 
         context.progress(start / len(probes), "Comparing near rows")
         block = probes[start : start + size]
         distances = space.distances(block)
+        # A row's own group and period are near it and share its target, whatever the inputs mean.
+        if groups is not None:
+            distances[groups[block, None] == groups] = np.inf
+        if periods is not None:
+            distances[periods[block, None] <= periods] = np.inf
         for own in np.flatnonzero(priors):
             members = np.flatnonzero(classes == own)
             near = members[_nearest(distances[:, members], neighbours)]
-            say = weights[near] * (near != block[:, None])
+            say = weights[near] * np.isfinite(np.take_along_axis(distances, near, axis=1))
             say *= weights[block, None] / np.maximum(say.sum(axis=1, keepdims=True), 1e-300)
             if data.n_classes:
                 unlike = (classes[block, None] != own) * 1.0

@@ -6,6 +6,7 @@ A code of 0 is a missing value.
 import numpy as np
 
 from workbench import api
+from workbench.api import cases
 
 _MOST_VALUES = 1_000
 _TARGET_RANGES = 5
@@ -14,34 +15,34 @@ _TARGET_RANGES = 5
 def class_codes(data: api.Examples) -> api.Ints:
     """The classes, or ranges of a numeric target."""
     if data.n_classes:
-        return label_codes(data.y.astype(np.float64))
-    return equal_range_codes(data.y, _TARGET_RANGES)
+        return label_codes(data.y.astype(np.float64), data.weights)
+    return equal_range_codes(data.y, data.weights, _TARGET_RANGES)
 
 
 def input_codes(data: api.Examples, position: int, classes: api.Ints) -> api.Ints:
     cells = data.by_column[position]
     if data.inputs[position].is_nominal:
-        return label_codes(cells)
+        return label_codes(cells, data.weights)
     cuts = api.preparation.mdl_cuts(
         cells, classes, data.weights, int(classes.max()) + 1, by_value=True
     )
     return _range_codes(cells, cuts)
 
 
-def label_codes(cells: api.Floats) -> api.Ints:
+def label_codes(cells: api.Floats, weights: api.Floats) -> api.Ints:
     """Labels that occur, commonest first. Past the limit, they share a code."""
     codes = np.where(np.isnan(cells), 0, cells + 1).astype(np.int64)
-    counts = np.bincount(codes)
+    counts = np.bincount(codes, weights)
     ranks = np.zeros(len(counts), np.int64)
     ranks[1 + np.argsort(-counts[1:], kind="stable")] = np.arange(1, len(counts))
     return np.minimum(ranks, _MOST_VALUES)[codes]
 
 
-def equal_range_codes(cells: api.Floats, ranges: int) -> api.Ints:
-    known = np.sort(cells[~np.isnan(cells)])
+def equal_range_codes(cells: api.Floats, weights: api.Floats, ranges: int) -> api.Ints:
+    known, ends = cases.equal_frequency_ends(cells, weights, ranges)
     if not len(known):
         return np.zeros(len(cells), np.int64)
-    cuts = known[np.arange(1, ranges) * len(known) // ranges - (len(known) >= ranges)]
+    cuts = known[ends[:-1]]
     # Where the highest value fills whole ranges, the cut goes just below it.
     return _range_codes(cells, np.minimum(cuts, np.nextafter(known[-1], -np.inf)))
 
@@ -64,6 +65,13 @@ def cross(first: api.Ints, second: api.Ints, weights: api.Floats) -> api.Floats:
         spread += np.outer(full[1:, 0], across / across.sum())
         table = table * (1 + full[0, 0] / known) + spread
     return table[table.any(axis=1)][:, table.any(axis=0)]
+
+
+def by_chance(table: api.Floats, size: int, rng: np.random.Generator) -> api.Floats:
+    """A table of ``size`` cases with about the same margins, and no link between them."""
+    shares = np.outer(table.sum(axis=1), table.sum(axis=0))
+    drawn = rng.multinomial(size, (shares / shares.sum()).ravel()).reshape(table.shape)
+    return np.asarray(drawn[drawn.any(axis=1)][:, drawn.any(axis=0)] * (table.sum() / size))
 
 
 def information_gain(table: api.Floats) -> float:

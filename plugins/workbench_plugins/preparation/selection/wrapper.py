@@ -35,14 +35,15 @@ class Trials:
             self.remark += f", among the {len(self.candidates)} inputs of highest information gain"
 
         data = only(data, self.candidates)
-        truth = np.eye(data.n_classes)[data.y] if data.n_classes else data.y[:, None]
-        fold_of = api.stratified_folds(data.y, min(_FOLDS, len(data)), context.rng)
-        self._folds = [
-            (data.take(np.flatnonzero(~held)), data.take(np.flatnonzero(held)), truth[held])
-            for held in fold_of == np.unique(fold_of)[:, None]
-        ]
-        guess = np.average(truth, axis=0, weights=data.weights)
-        self._error_of_guessing = _squared_error(guess, truth, data.weights) or 1.0
+        self._folds, self._error_of_guessing = [], 0.0
+        usual = _guess(data)
+        for split in api.cross_validation(data, _FOLDS, context.rng):
+            training, test = split.training_rows(data), split.test_rows(data)
+            truth = _truth(test)
+            self._folds.append((training, test, truth))
+            guess = usual if data.times is None else _guess(training)
+            self._error_of_guessing += _squared_error(guess, truth, test.weights)
+        self._error_of_guessing = self._error_of_guessing or 1.0
 
     def skill(self, members: Iterable[int]) -> float:
         """1 for perfect predictions, and 0 for none better than the average."""
@@ -58,6 +59,14 @@ class Trials:
 
     def fitness(self, members: tuple[int, ...]) -> float:
         return self.skill(members) - _PRICE_OF_INPUT * len(members)
+
+
+def _truth(data: api.Examples) -> api.Array:
+    return np.eye(data.n_classes)[data.y] if data.n_classes else data.y[:, None]
+
+
+def _guess(data: api.Examples) -> api.Array:
+    return np.asarray(np.average(_truth(data), axis=0, weights=data.weights))
 
 
 def _squared_error(predicted: api.Array, truth: api.Array, weights: api.Floats) -> float:

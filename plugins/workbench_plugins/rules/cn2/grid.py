@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench import api
+from workbench.api import cases
 from workbench.api.kernels import starts_of
 from workbench.api.rules import Condition
 
@@ -27,7 +28,7 @@ class Grid:
 
     def __init__(self, data: api.Examples, thresholds: int) -> None:
         self._ranges = [
-            None if column.is_nominal else _ranges(cells, thresholds)
+            None if column.is_nominal else _ranges(cells, data.weights, thresholds)
             for column, cells in zip(data.inputs, data.by_column, strict=True)
         ]
         sizes = [
@@ -60,18 +61,18 @@ class Grid:
         return Condition(column, high=threshold, or_missing=or_missing)
 
 
-def _ranges(cells: api.Floats, thresholds: int) -> tuple[api.Floats, api.Floats]:
+def _ranges(
+    cells: api.Floats, weights: api.Floats, thresholds: int
+) -> tuple[api.Floats, api.Floats]:
     """The lowest and the highest number of each bin."""
-    known = np.sort(cells[~np.isnan(cells)])
+    known, reached = cases.equal_frequency_ends(cells, weights, min(thresholds + 1, len(cells)))
     if not len(known):
         return known, known
-    ends = np.flatnonzero(np.append(known[1:] != known[:-1], True))
+    ends = np.arange(len(known))
     if len(ends) > thresholds + 1:
-        steps = np.arange(1, thresholds + 2) * len(known) // (thresholds + 1) - 1
-        reached = np.searchsorted(ends, steps)
         # A value that fills several steps gets a bin to itself.
         before = reached[1:][np.diff(reached) == 0] - 1
-        ends = ends[np.union1d(reached, before[before >= 0])]
+        ends = np.union1d(reached, before[before >= 0])
     return known[np.append(0, ends[:-1] + 1)], known[ends]
 
 

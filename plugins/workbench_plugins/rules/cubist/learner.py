@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench import api
-from workbench.api import rules
+from workbench.api import cases, rules
 from workbench_plugins.neighbours.space import Space
 from workbench_plugins.rules.cubist import CubistParams
 from workbench_plugins.rules.cubist.model import Correction, CubistModel, Member
@@ -13,12 +13,11 @@ from workbench_plugins.rules.cubist.simplifying import Simplifier
 from workbench_plugins.rules.cubist.sources import source_tree
 from workbench_plugins.trees.m5.coding import Coding
 from workbench_plugins.trees.m5.equations import Equations, widened
-from workbench_plugins.trees.m5.growing import evenly_weighted
 
 
 def fit(data: api.Examples, params: CubistParams, context: api.Context) -> CubistModel:
     coding = Coding.fit(data)
-    filled, coded = coding.filled(data), evenly_weighted(coding.coded(data))
+    filled, coded = coding.filled(data), coding.coded(data)
     members, target = [], data.y
     for number in range(params.committees):
         part = context.part(number / params.committees, (number + 1) / params.committees)
@@ -37,6 +36,7 @@ def fit(data: api.Examples, params: CubistParams, context: api.Context) -> Cubis
             weights=data.weights,
             n_classes=0,
             threads=context.threads,
+            counts=data.counts,
         )
     return model
 
@@ -48,10 +48,11 @@ def _member(
     params: CubistParams,
     context: api.Context,
 ) -> Member:
-    min_rows = params.min_rows or min(max(len(data) // 100, 3), 20)
+    min_rows = params.min_rows or min(max(cases.n_cases(data) // 100, 3), 20)
     grown = source_tree(coded, coding, min_rows, params.max_rules, context.part(0, 0.6))
     found = Simplifier(grown, coded, params.extrapolation).simplified(context.part(0.6, 1))
-    found.sort(key=lambda rule: -len(rule.rows))
+    counts = cases.case_counts(data)
+    found.sort(key=lambda rule: -counts[rule.rows].sum())
     assert data.target is not None
     totals = np.array(
         [rules.totals_of(data.y[rule.rows], data.weights[rule.rows], data.target) for rule in found]

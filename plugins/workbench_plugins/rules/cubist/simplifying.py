@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench import api
-from workbench.api import rules
+from workbench.api import cases, rules
 from workbench_plugins.trees.m5.equations import Equations, widened
 from workbench_plugins.trees.m5.fitting import Problems, Sample, fit_all
 from workbench_plugins.trees.m5.growing import ModelTree
@@ -37,7 +37,7 @@ class Simplifier:
         self._sample = Sample.of(coded, grown.equations.terms, np.arange(len(coded)))
         self._sums, self._counts = np.zeros((2, len(coded)))
         _, self._mean, squares = rules.totals_of(coded.y, coded.weights, grown.tree.target)
-        noise = grown.squares[grown.tree.is_leaf].sum() / len(coded)
+        noise = grown.squares[grown.tree.is_leaf].sum() / cases.n_cases(coded)
         self._price = PRICE * noise + _ROUNDING_ERROR * squares
 
     def simplified(self, context: api.Context) -> list[Rule]:
@@ -46,11 +46,15 @@ class Simplifier:
         for rule in found:
             self._count(rule, 1)
         # Large rules widen first, so that they can make small ones redundant.
-        found.sort(key=lambda rule: -len(rule.rows))
+        found.sort(key=lambda rule: -self._n_cases(rule.rows))
         for place, rule in enumerate(found):
             context.progress(place / len(found))
             found[place] = self._shortened(rule)
         return [rule for rule in reversed(found) if not self._discards(rule)]
+
+    def _n_cases(self, rows: api.Ints) -> int:
+        counts = self._data.counts
+        return len(rows) if counts is None else round(counts[rows].sum())
 
     def _path_rule(self, leaf: int) -> Rule:
         tree = self._grown.tree
@@ -62,7 +66,7 @@ class Simplifier:
 
     def _fitted(self, leaf: int, bounds: list[rules.Condition], rows: api.Ints) -> Rule:
         grown = self._grown
-        terms = self._terms_for(leaf, len(rows))
+        terms = self._terms_for(leaf, self._n_cases(rows))
         zero = np.zeros(1, np.int64)
         problem = Problems(rows, zero, zero + len(rows), np.array([0, len(terms)]), terms)
         own = fit_all(self._sample, problem).coefficients(problem, zero, len(grown.equations.terms))
@@ -87,7 +91,7 @@ class Simplifier:
         line = np.concatenate([own.coefficients, self._grown.equations.coefficients[ancestors]])
         values, *others = replace(own, coefficients=line).table(self._data, rows)
         y, weights, coefficients = self._data.y[rows], self._data.weights[rows], own.coefficients
-        n, size = min(len(rows), weights.sum()), own.n_terms[0] + 1
+        n, size = min(self._n_cases(rows), weights.sum()), own.n_terms[0] + 1
         raised = (n + size) / max(n - size, 0.5) - 1
         optimism = raised * np.sum(weights * (y - values) ** 2)
         for ancestor, its_values in zip(line[1:], others, strict=True):

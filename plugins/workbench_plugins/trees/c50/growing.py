@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench import api
-from workbench.api import trees
+from workbench.api import cases, trees
 from workbench_plugins.trees.c45.learner import (
     Choice,
     least_gaps,
@@ -20,11 +20,12 @@ _GRAIN = 32
 _ROWS_WORTH_ROUNDING = 5_000
 
 
-def rounded(weights: api.Floats) -> api.Floats:
+def rounded(weights: api.Floats, counts: api.Floats | float = 1.0) -> api.Floats:
     """Weights that make a large tree grow about twice as fast, unless some are too small."""
-    if len(weights) < _ROWS_WORTH_ROUNDING or weights[weights > 0].min() < 2 / _GRAIN:
+    each, size = weights / counts, np.broadcast_to(counts, len(weights)).sum()
+    if size < _ROWS_WORTH_ROUNDING or each[each > 0].min() < 2 / _GRAIN:
         return weights
-    return np.round(weights * _GRAIN) / _GRAIN
+    return np.round(each * _GRAIN) / _GRAIN * counts
 
 
 def choice_at(
@@ -61,7 +62,7 @@ class Grower:
         rule = replace(split_rule(data, params.min_leaf), grain=grain)
 
         def choose(level: trees.Level) -> trees.Splits:
-            choice = choice_at(level, len(data), rule, params.subsets, allowed)
+            choice = choice_at(level, cases.n_cases(data), rule, params.subsets, allowed)
             return choice.candidates.splits(choice.winners)
 
         tree = trees.grow(

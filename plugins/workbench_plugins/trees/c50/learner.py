@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench import api
+from workbench.api import cases
 from workbench_plugins.trees.c50 import C50Params
 from workbench_plugins.trees.c50.boosting import boost
 from workbench_plugins.trees.c50.costs import class_factors, cost_matrix
@@ -55,7 +56,8 @@ class _Learner:
     def member(self, weights: api.Floats, context: api.Context) -> Member | None:
         """The next tree or rule set; None if it is not the first and has no structure."""
         grower, growing = self.grower, 0.4 if self.grower.params.rules else 0.9
-        grown_on = weights if self.most_leaves is None else rounded(weights)
+        is_first = self.most_leaves is None
+        grown_on = weights if is_first else rounded(weights, cases.case_counts(grower.data))
         tree = grower.grown(grown_on, self.allowed, context.part(0, growing))
         tree = grower.locally_pruned(tree, weights)
         if grower.params.rules:

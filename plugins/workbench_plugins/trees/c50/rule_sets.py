@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench import api
-from workbench.api import rules
+from workbench.api import cases, rules
 from workbench.api.kernels import inline_kernel, lean_kernel, starts_of
 from workbench_plugins.trees.c50.model import RulesMember
 from workbench_plugins.trees.c50.simplifying import Rule, listed_children, simplified_rules
@@ -26,7 +26,8 @@ def rule_set(
     bits = _RULE_BITS_WEIGHT * _condition_bits(tree, n_values)
     found, data = simplified_rules(tree, data, bits, context.part(0, 0.8))
     chosen = _chosen(found, tree, data, context.part(0.8, 1))
-    chosen.sort(key=lambda rule: (rule.outcome, -rule.confidence, -len(rule.rows)))
+    counts = cases.case_counts(data)
+    chosen.sort(key=lambda rule: (rule.outcome, -rule.confidence, -counts[rule.rows].sum()))
     totals, is_left = np.zeros((len(chosen), data.n_classes)), np.ones(len(data), bool)
     for position, rule in enumerate(chosen):
         totals[position] = rules.totals_of(data.y[rule.rows], data.weights[rule.rows], tree.target)

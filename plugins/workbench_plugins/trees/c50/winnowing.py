@@ -17,8 +17,10 @@ def winnow(grower: Grower, context: api.Context) -> Winnowing | None:
     data = grower.data
     if len(data) < 2:
         return None
-    in_half = api.stratified_share(data.y, 0.5, context.rng)
-    weights, held_out = data.weights * in_half, data.take(np.flatnonzero(~in_half))
+    split = api.holdout(data, 0.5, context.rng)
+    if data.times is None:  # of an odd number of rows, the half that was drawn is learnt from
+        split = api.Split(split.test, split.training, split.test_factors, split.training_factors)
+    weights, held_out = split.training_weights(data), split.test_rows(data)
 
     def error(tree: api.Tree) -> float:
         wrong = rules.first_largest(trees.predict(tree, held_out)) != held_out.y

@@ -1,16 +1,30 @@
 """Growing a CART tree and choosing its size."""
 
-from itertools import count
-from typing import Any
+from itertools import chain, count
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from workbench import api
-from workbench.api import rules, trees
+from workbench.api import cases, rules, trees
 from workbench_plugins.trees.by_hand import chosen_split, depth_left
 from workbench_plugins.trees.cart import CartModel, CartParams, PruningCurve
 from workbench_plugins.trees.cart.cost_complexity import Sequence
 from workbench_plugins.trees.working import Judgement, judge_by_gain, working_view
+
+
+class _Tested(NamedTuple):
+    """A fold's test rows: their ``losses`` at each alpha, their weight, and the sum of their cases'
+    squared weights, which gives the effective sample size."""
+
+    losses: api.Floats
+    weight: float
+    squares: float
+
+    @classmethod
+    def of(cls, sequence: Sequence, test: api.Examples, alphas: api.Floats) -> "_Tested":
+        squares = np.sum(test.weights**2 / cases.case_counts(test))
+        return cls(sequence.losses(test, alphas), test.weights.sum(), squares)
 
 
 def fit(data: api.Examples, params: CartParams, context: api.Context) -> CartModel:
@@ -84,19 +98,18 @@ def _grow(
 def _hold_out(
     data: api.Examples, params: CartParams, context: api.Context
 ) -> tuple[api.Tree, PruningCurve]:
-    held = api.stratified_share(data.y, params.test_share, context.rng)
-    rows, test = data.take(np.flatnonzero(~held)), data.take(np.flatnonzero(held))
+    split = api.holdout(data, params.test_share, context.rng)
+    rows, test = split.training_rows(data), split.test_rows(data)
     sequence = Sequence.of(_grow(rows, _growing(rows, params), context))
-    losses = sequence.losses(test, sequence.alphas)
-    curve = _curve(sequence, losses, test.weights.sum(), params.one_se)
+    curve = _curve(sequence, [_Tested.of(sequence, test, sequence.alphas)], params.one_se)
     return sequence.subtree(curve.alphas[curve.chosen]), curve
 
 
 def _cross_validate(
     data: api.Examples, params: CartParams, context: api.Context
 ) -> tuple[api.Tree, PruningCurve]:
-    n_folds = min(params.prune_folds, len(data))
-    fold_of = api.stratified_folds(data.y, n_folds, context.rng)
+    splits = api.cross_validation(data, params.prune_folds, context.rng)
+    n_folds = len(splits)
     columns = trees.SortedColumns.of(data, context.threads)
     # Most splits will be pruned, so only those surrogates that these rows need are found at first.
     # To a fold's tree, a label that a node has not met is a gap too.
@@ -105,22 +118,22 @@ def _cross_validate(
     growing, done = _growing(data, params, gaps), count(2)
 
     def grown(folds: range, threads: int = 1) -> list[api.Tree]:
-        weightings = [data.weights * (fold_of != fold) for fold in folds]
+        weightings = [
+            splits[n].training_weights(data) if n < n_folds else data.weights.copy() for n in folds
+        ]
         return trees.grow_together(data, columns, weightings, **growing, threads=threads)
 
-    def losses_of(folds: range, own_trees: list[api.Tree]) -> api.Floats:
-        losses = np.zeros((2, len(middles)))
+    def losses_of(folds: range, own_trees: list[api.Tree]) -> list[_Tested]:
+        tested = []
         for fold, tree in zip(folds, own_trees, strict=True):
             context.progress(next(done) / (n_folds + 1))
             # Errors are sums over rows, so a fold with fewer rows needs a smaller price per leaf.
             alphas = middles * (tree.weight[0] / main.tree.weight[0])
-            losses += Sequence.of(tree).losses(data.take(np.flatnonzero(fold_of == fold)), alphas)
-        return losses
+            tested.append(_Tested.of(Sequence.of(tree), splits[fold].test_rows(data), alphas))
+        return tested
 
     if len(trees.batches(data, n_folds + 1)) == 1:
-        *fold_trees, whole = grown(
-            range(n_folds + 1), context.threads
-        )  # no row is in the last fold
+        *fold_trees, whole = grown(range(n_folds + 1), context.threads)
     else:
         first_part, fold_trees = context.part(0, 1 / (n_folds + 1)), []
         whole = _grow(data, growing, first_part, columns.take([np.arange(len(data))]))
@@ -128,10 +141,11 @@ def _cross_validate(
     # Each subtree stands for a range of alphas; the folds are pruned at its geometric middle.
     middles = np.append(np.sqrt(main.alphas[:-1]) * np.sqrt(main.alphas[1:]), np.inf)
     batches = trees.batches(data, n_folds)
-    losses = api.map_threads(
+    tested = api.map_threads(
         lambda folds: losses_of(folds, fold_trees or grown(folds)), batches, context.threads
     )
-    curve = _curve(main, np.sum(losses, axis=0), data.weights.sum(), params.one_se)
+    is_grouped = cases.groups_of(data) is not None
+    curve = _curve(main, [*chain(*tested)], params.one_se, is_grouped)
 
     def complete(level: trees.Level, splits: trees.Splits) -> trees.Splits:
         return trees.with_surrogates(level, splits.without_surrogates(), params.surrogates)
@@ -142,10 +156,18 @@ def _cross_validate(
     return tree, curve
 
 
-def _curve(sequence: Sequence, losses: api.Floats, weight: float, one_se: bool) -> PruningCurve:
+def _curve(
+    sequence: Sequence, folds: list[_Tested], one_se: bool, is_grouped: bool = False
+) -> PruningCurve:
     tree, alphas = sequence.tree, sequence.alphas
-    error, mean_square = np.maximum(losses / weight, 0)
-    standard_error = np.sqrt(np.maximum(mean_square - error**2, 0) / weight)
+    losses, weights, squares = map(np.array, zip(*folds, strict=True))
+    weight = weights.sum()  # forward in time, the first period is never tested
+    error, mean_square = np.maximum(losses.sum(axis=0) / weight, 0)
+    variance = np.maximum(mean_square - error**2, 0) * squares.sum()
+    if is_grouped and len(folds) > 1:  # a group's rows err together, which shows between folds
+        between = np.square(losses[:, 0] - weights[:, None] * error).sum(axis=0)
+        variance = np.maximum(variance, between * len(folds) / (len(folds) - 1))
+    standard_error = np.sqrt(variance) / weight
     least = int(np.argmin(error))
     limit = error[least] + one_se * standard_error[least] + 1e-12 * error[-1]
     return PruningCurve(

@@ -48,7 +48,8 @@ class ForestParams(api.Params):
 
 class ForestModel(api.Model):
     """``oob_errors[k]`` is the error rate or RMSE of the first ``k + 1`` trees, each voting on the
-    rows that it left out. The other arrays have an item per input."""
+    rows that it left out. The other arrays have an item per input. Rows in time order have no
+    such errors, and their importance is measured on the latest rows."""
 
     inputs: tuple[api.Column, ...]
     target: api.Column
@@ -58,6 +59,7 @@ class ForestModel(api.Model):
     importance: api.Floats
     importance_error: api.Floats
     impurity_share: api.Floats
+    is_in_time_order: bool = False
 
     def verify_for(self, data: api.Examples) -> None:
         require_alike([*self.inputs, self.target], [*data.inputs, data.target])

@@ -11,6 +11,7 @@ from workbench.api.kernels import inline_kernel, lean_kernel
 UNUSED = -1
 _MOST_VALUES_WITHOUT_PENALTY = 12
 _HOPELESS_CHANCE_SHARE = 0.9
+_DISTINCT_SHARE = 0.632  # of a bootstrap sample's draws
 _HALF, _ENTRY = np.uint64(32), np.uint64(2**32 - 1)
 _DIGIT_BITS = 11
 _FEW = 6
@@ -55,7 +56,10 @@ def draw(
     room = np.empty((stops - starts).max(), np.uint64), np.empty(2**_DIGIT_BITS, np.uint32)
     seed = rng.integers(2**64, dtype=np.uint64)
     pool, seen = np.arange(len(inputs.ranks)), np.zeros(inputs.n_values.max(), np.int64)
-    _draw(inputs, starts, stops, level.rows, seed, pool, *room, seen, draws)
+    sizes = (stops - starts).astype(np.float64)
+    if level.data.counts is not None:
+        sizes = np.maximum(sizes, _DISTINCT_SHARE * level.weight)
+    _draw(inputs, starts, stops, sizes, level.rows, seed, pool, *room, seen, draws)
     return draws
 
 
@@ -64,6 +68,7 @@ def _draw(
     inputs: Inputs,
     starts: api.Ints,
     stops: api.Ints,
+    sizes: api.Floats,
     rows: api.Ints,
     state: np.uint64,
     pool: api.Ints,
@@ -92,7 +97,9 @@ def _draw(
                 if not _fill_codes(ranks, own, cells):
                     continue
                 if inputs.n_values[column] > _MOST_VALUES_WITHOUT_PENALTY:
-                    share = _chance_share(cells, seen, node * (len(pool) + 1) + turn + 1)
+                    share = _chance_share(
+                        cells, sizes[node], seen, node * (len(pool) + 1) + turn + 1
+                    )
                     if share >= _HOPELESS_CHANCE_SHARE and turn < len(pool):
                         last_hopeless = column
                         continue
@@ -124,14 +131,14 @@ def _fill_codes(codes: api.Array, rows: api.Ints, cells: api.Floats) -> bool:
 
 
 @inline_kernel
-def _chance_share(cells: api.Floats, seen: api.Ints, stamp: int) -> float:
+def _chance_share(cells: api.Floats, size: float, seen: api.Ints, stamp: int) -> float:
     """``seen`` is never cleared, so each call needs a ``stamp`` of its own."""
     n_distinct = 0
     for cell in cells:
         code = np.uint64(np.int64(cell))
         n_distinct += seen[code] != stamp
         seen[code] = stamp
-    return (n_distinct - 1) / (len(cells) - 1)
+    return (n_distinct - 1) / (size - 1)
 
 
 @inline_kernel

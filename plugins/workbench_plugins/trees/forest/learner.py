@@ -8,11 +8,14 @@ import numpy as np
 from workbench import api
 from workbench.api import trees
 from workbench_plugins.trees.forest import ForestModel, ForestParams, voting
+from workbench_plugins.trees.forest.bootstrap import bootstrap
 from workbench_plugins.trees.forest.choosing import Chooser, Slots
 from workbench_plugins.trees.forest.gaps import Filled
 from workbench_plugins.trees.forest.grove import Grove
 
 _SHARE_FOR_GROWING = 0.95
+# For rows in time order: the last share of them, and the extra trees, that measure importance.
+_LATEST_SHARE, _TREES_PER_EXTRA = 0.25, 4
 # Unpruned trees are deep, and every level of a batch has a fixed cost, so batches are large.
 _ROWS_IN_BATCH, _SLOTS_IN_BATCH = 60_000, 1_000_000
 
@@ -36,14 +39,26 @@ def fit(data: api.Examples, params: ForestParams, context: api.Context) -> Fores
     criterion = params.criterion if data.n_classes else "squared-error"
     rule = trees.SplitRule(criterion, min_leaf, subsets=True)
     n_rows = min(_ROWS_IN_BATCH, _SLOTS_IN_BATCH // len(slots.columns))
-    batches = trees.batches(data, params.trees, n_rows * len(data.inputs))
+    n_cells = n_rows * len(data.inputs)
+    batches = [*trees.batches(data, params.trees, n_cells)]
+    n_kept, latest = len(batches), None
+    if (times := data.times) is not None and times.min() < times.max():
+        # A tree knows the past and future of its out-of-bag rows, so extra trees are tested.
+        latest = api.holdout(data, _LATEST_SHARE, context.rng)
+        batches += trees.batches(data, math.ceil(params.trees / _TREES_PER_EXTRA), n_cells)
     # Each batch has its own generator, so the order in which threads take them does not matter.
     generators, done = context.rng.spawn(len(batches)), np.zeros(len(batches))
 
     def grow_batch(index: int) -> _Batch:
         rng = generators[index]
-        draws = _draws(data.weights, len(batches[index]), params.sample_share, rng)
-        whole = draws[0].sum() * len(draws)
+        split = latest if index >= n_kept else None
+        weights = data.weights if split is None else split.training_weights(data)
+        drawn, left_out = bootstrap(data, weights, len(batches[index]), params.sample_share, rng)
+        if latest is not None:
+            left_out[:] = False
+        if split is not None:
+            left_out[:, split.test] = True
+        draws, whole = list(drawn), drawn.sum()
         chooser = Chooser(filled, slots, rule, sum(map(np.count_nonzero, draws)), rng)
 
         def choose(level: trees.Level) -> trees.Splits:
@@ -61,15 +76,16 @@ def fit(data: api.Examples, params: ForestParams, context: api.Context) -> Fores
             max_depth=params.max_depth,
         )
         done[index] = 1
-        return _measured(grown, draws, filled, data, rng)
+        return _measured(grown, left_out, filled, data, rng)
 
     parts = api.map_threads(grow_batch, range(len(batches)), context.threads)
-    grove = Grove.joined([part.grove for part in parts])
-    left_out = np.concatenate([part.left_out for part in parts])
+    kept = parts[:n_kept]
+    grove = Grove.joined([part.grove for part in kept])
+    left_out = np.concatenate([part.left_out for part in kept])
     weight, loss = voting.out_of_bag(grove, data, left_out, context.part(_SHARE_FOR_GROWING, 1))
     errors = np.divide(loss, weight, out=np.full(len(loss), np.nan), where=weight > 0)
     rises = np.array([own for part in parts for own in part.rises] or [np.zeros(len(data.inputs))])
-    gains = np.sum([part.gains for part in parts], axis=0)
+    gains = np.sum([part.gains for part in kept], axis=0)
     return ForestModel(
         data.inputs,
         data.target,
@@ -79,6 +95,7 @@ def fit(data: api.Examples, params: ForestParams, context: api.Context) -> Fores
         importance=rises.mean(axis=0),
         importance_error=rises.std(axis=0) / math.sqrt(max(len(rises) - 1, 1)),
         impurity_share=gains / (gains.sum() or 1),
+        is_in_time_order=latest is not None,
     )
 
 
@@ -88,19 +105,9 @@ def _inputs_per_split(data: api.Examples, params: ForestParams) -> int:
     return min(params.inputs_per_split or max(usual, 2), n_inputs)
 
 
-def _draws(
-    weights: api.Floats, n_trees: int, share: float, rng: np.random.Generator
-) -> list[api.Floats]:
-    """How often each tree's sample holds each row. A row is drawn in proportion to its weight."""
-    size = max(1, round(share * len(weights)))
-    chances = None if np.all(weights == weights[0]) else weights / weights.sum()
-    samples = rng.choice(len(weights), (n_trees, size), p=chances)
-    return [np.bincount(rows, minlength=len(weights)).astype(np.float64) for rows in samples]
-
-
 def _measured(
     grown: list[api.Tree],
-    draws: list[api.Floats],
+    left_out: api.Bools,
     filled: Filled,
     data: api.Examples,
     rng: np.random.Generator,
@@ -108,7 +115,7 @@ def _measured(
     tests = filled.restored(trees.Tests.joined([tree.tests for tree in grown]))
     totals = np.concatenate([tree.totals for tree in grown])
     grove = Grove.of(grown, tests, totals)
-    left_out = (np.array(draws) == 0) & (data.weights > 0)
+    left_out = left_out & (data.weights > 0)
     rises = voting.shuffling_losses(grove, data, left_out, rng)
     gains = np.bincount(tests.column, _gains(grove, totals, data), len(data.inputs))
     return _Batch(grove, np.packbits(left_out, axis=1), rises, np.asarray(gains, np.float64))

@@ -18,6 +18,11 @@ def _ranked(model: ForestModel) -> api.Ints:
 
 def _score(model: ForestModel) -> str:
     error = model.oob_errors[-1]
+    if model.is_in_time_order:
+        return (
+            "The rows are in time order, so an out-of-bag score would flatter and there is none. "
+            "Importance is measured on the latest rows."
+        )
     if np.isnan(error):
         return "Every tree learnt from every row, so there is no out-of-bag score."
     if model.target.is_nominal:
@@ -51,7 +56,7 @@ def inputs_table(model: ForestModel) -> api.View:
             _measure(model),
             model.importance[order],
             "percent" if has_classes else "number",
-            "Permutation importance: the mean over the trees, on their out-of-bag rows.",
+            "Permutation importance: the mean over the trees, on rows that they left out.",
         ),
         api.TableColumn(
             "±",

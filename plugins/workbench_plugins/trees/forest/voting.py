@@ -93,7 +93,8 @@ def shuffling_losses(
     rises, y = np.zeros((len(grove), len(data.inputs))), data.y.astype(np.float64)
     walks, done = blank_walks(), np.empty(len(data.inputs), np.int64)
     # Donors come from the whole table, so that even a single unseen row tells something.
-    donors = rng.integers(len(data), size=(len(grove), _MOST_ROWS_SHUFFLED))
+    odds = None if np.all(data.weights == data.weights[0]) else data.weights / data.weights.sum()
+    donors = rng.choice(len(data), (len(grove), _MOST_ROWS_SHUFFLED), p=odds)
     for tree, unseen in enumerate(left_out):
         rows = np.flatnonzero(unseen)
         if len(rows) > _MOST_ROWS_SHUFFLED:

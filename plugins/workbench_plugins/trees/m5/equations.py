@@ -100,12 +100,12 @@ class Equations(api.Record):
     def rounded(self, coded: api.Examples, errors: api.Floats) -> "Equations":
         """Without the digits, and so the terms, that are lost in each equation's typical error."""
         rounded = self.coefficients.copy()
-        slack = _ROUNDING * np.maximum(errors, 1e-9 * (float(np.std(coded.y)) or 1e-6))
+        slack = _ROUNDING * np.maximum(errors, 1e-9 * (_mean_and_spread(coded.y, coded)[1] or 1e-6))
         for term in np.flatnonzero(rounded[:, :-1].any(axis=0)).tolist():
-            cells = self.terms.values(term, coded, slice(None))
-            rounded[:, term] = _to_within(rounded[:, term], slack / cells.std())
+            mean, spread = _mean_and_spread(self.terms.values(term, coded, slice(None)), coded)
+            rounded[:, term] = _to_within(rounded[:, term], slack / spread)
             # The constant makes up for it, or a column far from zero would magnify the change.
-            rounded[:, -1] += (self.coefficients[:, term] - rounded[:, term]) * cells.mean()
+            rounded[:, -1] += (self.coefficients[:, term] - rounded[:, term]) * mean
         rounded[:, -1] = _to_within(rounded[:, -1], slack)
         return replace(self, coefficients=rounded)
 
@@ -121,6 +121,11 @@ class Equations(api.Record):
             return " ".join(parts)
 
         return [text(own) for own in self.coefficients[which]]
+
+
+def _mean_and_spread(cells: api.Floats, data: api.Examples) -> tuple[float, float]:
+    mean = float(np.average(cells, weights=data.counts))
+    return mean, float(np.sqrt(np.average(np.square(cells - mean), weights=data.counts)))
 
 
 def _to_within(numbers: api.Floats, slack: api.Floats) -> api.Floats:

@@ -31,12 +31,13 @@ class Sample(NamedTuple):
     columns: api.Ints
     cuts: api.Floats
     charge: float
+    has_counts: bool = False
 
     @classmethod
     def of(cls, coded: api.Examples, terms: Terms, order: api.Ints) -> "Sample":
         points = np.ascontiguousarray(coded.X).take(order, axis=0)
         rows = points, coded.y[order], coded.weights[order]
-        return cls(*rows, terms.columns, terms.cuts, term_charge(coded))
+        return cls(*rows, terms.columns, terms.cuts, term_charge(coded), coded.counts is not None)
 
 
 class Problems(NamedTuple):
@@ -107,7 +108,8 @@ def _fit_each(
         target, means = len(terms), block[_BLOCK]
         weight = _sum_moments(sample, rows, terms, moments, block)
         total = moments[target, target]
-        size = _select(moments, target, min(weight, len(rows)), sample.charge, block[0], is_in)
+        n_cases = weight if sample.has_counts else min(weight, len(rows))
+        size = _select(moments, target, n_cases, sample.charge, block[0], is_in)
         constant = means[target]
         for slot in range(target):
             if is_in[slot]:

@@ -53,11 +53,6 @@ class ModelTree:
         return np.asarray(np.where(spread > 0, np.minimum(spread, overall), overall))
 
 
-def evenly_weighted(data: api.Examples) -> api.Examples:
-    """The same with a mean weight of 1, so that the unit of the weights cannot sway pruning."""
-    return replace(data, weights=data.weights / data.weights.mean())
-
-
 def pruning_charge(data: api.Examples) -> float:
     """More than a term's, because the splits were searched for too."""
     return term_charge(data) + 1

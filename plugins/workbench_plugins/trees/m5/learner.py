@@ -6,13 +6,13 @@ import numpy as np
 
 from workbench import api
 from workbench.api import explanations as why
-from workbench.api import rules, trees
+from workbench.api import trees
 from workbench.api.soundness import require_alike
 from workbench_plugins.trees.m5 import M5Params
 from workbench_plugins.trees.m5.coding import Coding
 from workbench_plugins.trees.m5.equations import Equations, Terms, widened
 from workbench_plugins.trees.m5.fitting import estimated_error
-from workbench_plugins.trees.m5.growing import ModelTree, evenly_weighted, grow, pruning_charge
+from workbench_plugins.trees.m5.growing import ModelTree, grow, pruning_charge
 
 _SMOOTHINGS = (15.0, 8.0, 4.0, 2.0, 1.0, 0.0)
 
@@ -64,16 +64,14 @@ class M5Model(api.TreeModel):
 
 def fit(data: api.Examples, params: M5Params, context: api.Context) -> M5Model:
     coding = Coding.fit(data)
-    coded = evenly_weighted(coding.coded(data))
+    coded = coding.coded(data)
     grown = grow(coded, coding, params.min_leaf, params.prune, context)
     tree, errors = grown.tree, grown.typical_errors(grown.tree.totals)
-    totals = tree.totals.copy()
-    totals[:, [rules.WEIGHT, rules.SQUARES]] *= data.weights.mean()
     smoothing = _best_smoothing(grown, coded) if params.smoothing is None else params.smoothing
     own = grown.equations
     blended = replace(own, coefficients=_smoothed(tree, own.coefficients, smoothing))
     return M5Model(
-        replace(tree, inputs=data.inputs, tests=coding.tests(tree.tests), totals=totals),
+        replace(tree, inputs=data.inputs, tests=coding.tests(tree.tests)),
         coding,
         blended.given(_settled(tree, blended.terms)).rounded(coded, errors),
         own.rounded(coded, errors),
