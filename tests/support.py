@@ -105,3 +105,26 @@ def workbench_techniques():
 """,
         "utf-8",
     )
+
+
+def noise(rows, seed=0):
+    """Four numbers, and a class that is a coin toss."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(rows, 4)), columns=list("abcd"))
+    return frame.assign(y=rng.choice(["no", "yes"], rows))
+
+
+def customers(count=200, seed=0):
+    """Three nearly equal rows for each customer, whose class is a coin toss."""
+    frame = noise(count, seed).iloc[np.arange(3 * count) // 3].reset_index(drop=True)
+    frame[list("abcd")] += np.random.default_rng(seed + 1).normal(0, 0.03, (3 * count, 4))
+    frame.insert(0, "customer_id", [f"C{row // 3:05}" for row in range(3 * count)])
+    return frame
+
+
+def walks(days=600, seed=0):
+    """Unrelated random walks, a day at a time."""
+    steps = np.random.default_rng(seed).normal(size=(days, 4))
+    frame = pd.DataFrame(steps.cumsum(axis=0), columns=list("abcy"))
+    frame.insert(0, "date", pd.date_range("2020-01-01", periods=days))
+    return frame

@@ -137,8 +137,11 @@ def test_the_target_is_the_same_in_every_fold():
     assert wb.evaluate("c45", frame, steps=[cuts]).confusion.index.tolist() == ["≤ 1", "> 1"]
     with pytest.raises(wb.WorkbenchError, match="other values in each fold"):
         wb.evaluate("cart", frame, steps=[wb.step("bin", columns=["y"])])
+    moved = wb.fit("cart", frame, steps=[wb.step("scale"), cuts])
+    assert [step.id for step in moved.recipe] == ["bin", "scale"]
+    from_component = wb.step("formula", name="y", formula="y + PC1")
     with pytest.raises(wb.WorkbenchError, match="must come before"):
-        wb.evaluate("cart", frame, steps=[wb.step("scale"), cuts])
+        wb.evaluate("cart", frame, steps=[wb.step("pca"), from_component])
 
 
 def test_steps_serve_clustering_and_association_too():

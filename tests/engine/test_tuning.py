@@ -17,7 +17,7 @@ def test_a_grid_agrees_with_scikit_learn():
     frame, ks = mixed_table(classes=0)[["a", "b", "y"]], [5, 1, 15, 60]
     frame["b"] += np.linspace(0, 0.5, 300)  # no neighbours tie
     run = start("knn", frame, scaling="none", tune=wb.tuning(k=ks))
-    inner = [split[:2] for split in run.folds.inner(np.arange(300), 5)]
+    inner = [split[:2] for split in run.folds.inner(run.folds.whole, 5)]
     peer = GridSearchCV(
         KNeighborsRegressor(), {"n_neighbors": ks}, scoring="neg_root_mean_squared_error", cv=inner
     )
@@ -39,7 +39,8 @@ def test_tuning_on_pure_noise_reports_chance():
 
 def test_inner_folds_keep_to_the_groups():
     frame = mixed_table()
-    for split in start("knn", frame, group="b", tune=True).folds.inner(np.arange(200), 3):
+    folds = start("knn", frame, group="b", tune=True).folds
+    for split in folds.inner(folds.plan.splits[0], 3):
         assert not set(frame.b[split.training]) & set(frame.b[split.test])
 
 

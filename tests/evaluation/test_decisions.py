@@ -143,7 +143,7 @@ def test_the_rule_travels_in_the_model(testing):
 def test_a_class_that_only_the_test_rows_have_is_paid_for_but_never_predicted():
     table = mixed_table()
     training, wanted = table[table.y != "r"], decision("cost", costs={("r", "p"): 9})
-    result = wb.evaluate("naive-bayes", training, test=table, decision=wanted)
+    result = wb.evaluate("naive-bayes", training, test=table, decision=wanted, independent=True)
     cells = result.confusion
     assert cells["r"].sum() == 0
     wrong = len(table) - np.trace(cells)

@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 
 import workbench as wb
+from tests.support import noise
 
 
 def weak_table(rows, share):
@@ -12,12 +14,55 @@ def weak_table(rows, share):
     return pd.DataFrame({"x": rng.normal(size=rows) + y / 2, "y": np.where(y, "yes", "no")})
 
 
-def test_leave_one_out_gives_no_verdict_on_auc():
-    data = wb.load(weak_table(20, 0.5).assign(x=[0, 1] * 10), target="y")
-    board = wb.compare(["naive-bayes"], data, leave_one_out=True, rank_by="auc")
-    assert board.verdicts == {} and "Use folds" in board.headline
-    assert "below 0.5" in " ".join(board.leader.evaluation.warnings)
-    assert board.ranked("accuracy").verdicts
+@pytest.mark.parametrize(
+    "how",
+    [{}, {"repeats": 2}, {"leave_one_out": True}, {"bootstrap": 9}, {"group": "g"}, {"time": "g"}],
+)
+@pytest.mark.parametrize("positives", [3, 14])
+def test_a_model_that_scores_all_rows_alike_is_at_chance(how, positives):
+    y = np.random.default_rng(0).permutation(60) < positives
+    frame = pd.DataFrame({"x": 1.5, "g": np.arange(60) // 4, "y": np.where(y, "yes", "no")})
+    result = wb.evaluate("c45", wb.load(frame, "y", roles={"g": "ignored"}), **how)
+    assert result.metrics["auc"] == 0.5
+    for kind in ("roc", "gains"):
+        points = wb.curve(result, kind)
+        np.testing.assert_allclose(points.iloc[:, 0], points.iloc[:, 1])
+
+
+@pytest.mark.parametrize("technique", ["logistic", "knn"])
+def test_auc_is_that_of_the_folds_and_the_area_under_the_curve(technique):
+    result = wb.evaluate(technique, weak_table(333, 0.3))
+    folds = [result.sampling.splits == fold for fold in range(10)]
+    areas = [roc_auc_score(result.actual[own], result.probabilities[own, 1]) for own in folds]
+    expected = np.average(areas, weights=[result.actual[own].sum() for own in folds])
+    roc = wb.curve(result, "roc")
+    assert result.metrics["auc"] == pytest.approx(expected)
+    assert np.trapezoid(roc.recall, roc.false_positive_rate) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("technique", ["naive-bayes", "linear"])
+def test_a_coin_toss_is_seldom_a_finding(technique):
+    tables = [noise(150, seed) for seed in range(30)]
+    if technique == "linear":
+        tables = [own.assign(y=own.pop("d")) for own in tables]
+    results = [wb.evaluate(technique, own) for own in tables]
+    assert sum(own.beats_guessing for own in results) <= 1
+    assert all(own.warnings for own in results if not own.beats_guessing)
+    real = tables[0].assign(y=tables[0].a if technique == "linear" else tables[0].a > 0)
+    assert wb.evaluate(technique, real).beats_guessing
+
+
+def test_the_rmse_interval_covers_on_a_skewed_target():
+    def homes(rows, seed):
+        frame = noise(rows, seed)
+        return pd.DataFrame({"size": frame.a, "y": np.exp(0.5 * frame.a + 0.5 * frame.b)})
+
+    training = homes(500, 0)
+    truth = wb.evaluate("linear", training, test=homes(400_000, 1)).metrics["rmse"]
+    found = [wb.evaluate("linear", training, test=homes(400, seed)) for seed in range(2, 82)]
+    assert (
+        np.mean([o.interval("rmse").low <= truth <= o.interval("rmse").high for o in found]) > 0.9
+    )
 
 
 def test_costs_that_balancing_misleads_are_warned_of():

@@ -14,8 +14,7 @@ from workbench.evaluation.uncertainty import corrected_test, wilson_interval
 
 
 def splits(frame, **how):
-    folds = start("naive-bayes", wb.load(frame, "y"), **how).folds
-    return [folds.plan.split(number) for number in range(folds.plan.size)]
+    return list(start("naive-bayes", wb.load(frame, "y"), **how).folds.plan.splits)
 
 
 def test_repeats_use_new_folds_and_count_each_row_once():
@@ -40,7 +39,8 @@ def test_leave_one_out_agrees_with_scikit_learn():
 def test_the_bootstrap_tests_only_rows_that_were_not_drawn(steps):
     frame = mixed_table(200).assign(y=np.random.default_rng(1).permutation(["p", "q"] * 100))
     for split in splits(frame, bootstrap=5):
-        assert split.counts.sum() == 200 and sorted([*split.training, *split.test]) == [*range(200)]
+        assert split.training_factors.sum() == 200
+        assert sorted([*split.training, *split.test]) == [*range(200)]
     result = wb.evaluate("knn", frame, bootstrap=10, k=1, steps=steps)
     assert 0.35 < result.metrics["accuracy"] < 0.65
 
@@ -53,7 +53,7 @@ def test_groups_stay_together_so_that_remembering_them_does_not_pay():
     for split in splits(frame, group="person", folds=5):
         assert not set(person[split.training]) & set(person[split.test])
         assert abs(len(split.test) - 120) < 15
-    assert wb.evaluate("knn", frame, k=1).metrics["accuracy"] > 0.95
+    assert wb.evaluate("knn", frame, k=1, independent=True).metrics["accuracy"] > 0.95
     assert wb.evaluate("knn", frame, k=1, group="person").metrics["accuracy"] < 0.7
 
 

@@ -46,8 +46,9 @@ class Preparation:
 
     A step that ``learns`` anything from the rows is fitted again inside every fold, and never
     changes which rows are tested. It sees the target only if it ``needs_target``. A step on rows
-    that learns nothing sees every row, with -1 or NaN for a missing target. ``view(step)`` can
-    show what a step learnt.
+    that learns nothing sees every row, with -1 or NaN for a missing target. If it chooses rows by
+    a numeric target, or by the target and other columns, all are still tested, unless it
+    ``drops_mistakes``. ``view(step)`` can show what a step learnt.
     """
 
     id: str
@@ -62,5 +63,6 @@ class Preparation:
     reads: Callable[[Any], Sequence[str] | None] = named_columns
     learns: Callable[[Any], bool] = lambda params: True
     needs_target: Callable[[Any], bool] = lambda params: False
+    drops_mistakes: Callable[[Any], bool] = lambda params: False
     view: Callable[[Any], View | None] = lambda step: None
     api_version: int = API_VERSION

@@ -51,8 +51,9 @@ class Arguments:
         reading = self.reading()
         if layout := self._options.get("layout"):
             reading["baskets"] = layout == "lines"
-        kinds, roles = self.pairs("kinds"), self.pairs("roles")
-        return load_any(file or self["file"], self["target"], kinds=kinds, roles=roles, **reading)
+        reading |= {name: self.pairs(name) for name in ("kinds", "roles")}
+        reading.setdefault("weights", self._options.get("weights"))
+        return load_any(file or self["file"], self["target"], **reading)
 
     def steps(self) -> list[StepSpec]:
         specs = []

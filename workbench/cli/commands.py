@@ -13,6 +13,7 @@ from workbench.data.profile import profile_columns
 from workbench.data.writers import protect, save
 from workbench.engine.checking import check
 from workbench.engine.library import choose_layout, start
+from workbench.engine.models.row_weights import row_weights
 from workbench.engine.plugins.current import registry
 from workbench.engine.recipes.recipe import Recipe
 from workbench.engine.tasks.showing import ShownModel
@@ -46,6 +47,7 @@ def describe(given: Arguments) -> str:
         for name, profile in profile_columns(data).items()
     ]
     notes, findings = [note.text for note in data.notes], [own.text for own in check(data)]
+    notes += row_weights(data)[1]
     if given["as_json"]:
         suggested = {"target": data.target, "positive": data.suggested_positive()}
         return text.as_json(
@@ -71,17 +73,16 @@ def steps(given: Arguments) -> str:
 
 
 def prepare(given: Arguments) -> str:
-    recipe, output = Recipe(given.steps(), registry()), given["output"]
-    prepared, parts = recipe.apply(given.data(), given["seed"]), []
+    steps, data, output = given.steps(), given.data(), given["output"]
+    prepared, parts = Recipe(steps, registry(), data).apply(data, given["seed"]), []
     for step in prepared.steps:
         view = registry().step(step.id).view(step.step) if step.step else None
         parts += [step.description, text.view(view) if view else ""]
-    size = (
-        f"{counted(len(prepared.table), 'row')} and {counted(len(prepared.table.roles), 'column')}"
-    )
+    table = prepared.filtered
+    size = f"{counted(len(table), 'row')} and {counted(len(table.roles), 'column')}"
     if output is None:
         return text.paragraphs(*parts, f"The table has {size}; --output saves it.")
-    notes = save(prepared.table, output, exact=given["exact"], source=given["file"])
+    notes = save(table, output, exact=given["exact"], source=given["file"])
     return text.paragraphs(*parts, "\n".join([f"Saved {size} to {output}.", *notes]))
 
 

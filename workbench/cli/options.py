@@ -50,6 +50,9 @@ def reading(
     roles: Annotated[
         Texts, option("--role", "input, id, weight or ignored.", "COLUMN=ROLE")
     ] = None,
+    weights: Annotated[
+        str | None, option("--weights", "What the weights are: counts or sampling.", "MEANING")
+    ] = None,
     read: Read = None,
 ) -> None: ...
 
@@ -93,6 +96,9 @@ def testing(
     test: Annotated[Path | None, option("--test", "Test on the rows of this file.")] = None,
     on_training: Annotated[
         bool, option("--on-training", "Test on the training rows (optimistic).")
+    ] = False,
+    independent: Annotated[
+        bool, option("--independent", "Ignore groups, copies and order in time: random folds.")
     ] = False,
     scheduler: Scheduler = None,
 ) -> None: ...

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -64,7 +64,7 @@ class Dataset:
         if (weights := self.weights) is None:
             return None
         if (chosen := self.reading.get("weights")) in WEIGHTINGS:
-            return cast("Weighting", chosen)
+            return "counts" if chosen == "counts" and are_whole(weights) else "sampling"
         names = [name for name, role in self.roles.items() if role not in ("id", "weight")]
         return infer_weighting(weights, "".join(self.names_with("weight")), self.frame[names])
 

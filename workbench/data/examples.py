@@ -37,6 +37,10 @@ class Dependence:
     times: Ints | None = None
     time_column: str = ""
 
+    @property
+    def is_found(self) -> bool:
+        return self.groups is not None or self.times is not None
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Examples:
@@ -78,6 +82,11 @@ class Examples:
     def n_classes(self) -> int:
         """The number of declared classes, which may not all occur; 0 without a nominal target."""
         return len(self.target.values) if self.target else 0
+
+    @property
+    def n_cases(self) -> int:
+        """The number of rows, or in a table of counts their total."""
+        return len(self) if self.counts is None else int(self.counts.sum())
 
     @property
     def groups(self) -> Ints | None:

@@ -7,53 +7,27 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.columns import Note, Role
+from workbench.data.identifiers import identifies_groups, identifies_rows
 from workbench.data.kinds import kind_of
 
-_IDENTIFIER_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|key|no|nr|num|number|index|row|code|uuid|guid)\W*$)|[a-z](Id|ID|No)$"
-    r"|^(?i:id)[\W_]|^Unnamed: \d+$|^#$|編號|编号|番号|序號|序号"
-)
 _TARGET_NAME = re.compile(
     r"(?i)class|target|label|outcome|response|churn(ed)?|survived|diagnosis|類別|类别|目標|目标"
 )
-_ROWS_TO_TELL_CODES = 10
-_ROWS_TO_TELL_TEXT = 50_000
-_LEAST_DISTINCT = 0.95
 _MOST_CLASS_NUMBERS = 10
 
 
 def suggest_role(column: "pd.Series[Any]", table_width: int) -> tuple[Role, Note | None]:
     """The role of a column that the user has said nothing about, and why it is not an input."""
     name = str(column.name)
-    if _is_identifier(column, table_width):
+    if identifies_rows(column, table_width):
         return "id", Note(f"“{name}” identifies the rows, so it is set aside.", name)
+    if identifies_groups(column, table_width):
+        return "id", Note(f"“{name}” identifies groups of rows, so it is set aside.", name)
     if kind_of(column) == "date":
         return "ignored", Note(f"“{name}” is a date, so it is set aside.", name)
     if kind_of(column) == "text":
         return "ignored", Note(f"“{name}” is free text, so it is set aside.", name)
     return "input", None
-
-
-def _is_identifier(column: "pd.Series[Any]", table_width: int) -> bool:
-    named = _IDENTIFIER_NAME.search(str(column.name)) is not None
-    kind = kind_of(column)
-    if kind == "date" or len(column) < (3 if named else _ROWS_TO_TELL_CODES):
-        return False
-    if kind == "numeric":
-        values = column.to_numpy()
-        if not named:
-            # A row counter, unless the table is so narrow that it may be the only real input.
-            is_spare = table_width > 3 or column.name == "column 1"
-            counts_up = is_spare and (values[0] in (0, 1) or values[0] >= 10_000)
-            return bool(counts_up and np.all(values[1:] == values[:-1] + 1))
-        if np.any(values != np.floor(values)):
-            return False
-    if kind == "nominal" and len(column.cat.categories) < _LEAST_DISTINCT * len(column):
-        return False
-    # A few repeats, as from a duplicated row, do not make an identifier a category.
-    if kind == "text":  # it is set aside either way, so its first rows tell enough
-        column = column.head(_ROWS_TO_TELL_TEXT)
-    return column.nunique() >= _LEAST_DISTINCT * len(column)
 
 
 def is_named_like_target(name: str) -> bool:

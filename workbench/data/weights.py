@@ -56,4 +56,4 @@ def without_unit(weights: Floats) -> Floats:
     shares = weights / weights.max()
     fractions, exponents = np.frexp(shares / shares[shares > 0].mean())
     # The last bits depend on the unit, and could decide a tie.
-    return np.ldexp(np.rint(fractions * 2**_BITS_KEPT), exponents - _BITS_KEPT)
+    return np.asarray(np.ldexp(np.rint(fractions * 2**_BITS_KEPT), exponents - _BITS_KEPT))

@@ -82,7 +82,7 @@ def chosen(techniques: Iterable[str | Choice]) -> list[Choice]:
 
 def task_in(data: Dataset, options: Mapping[str, Any]) -> str:
     """What predicting the target is, after any steps that make one."""
-    recipe = Recipe(options.get("steps", ()), registry())
+    recipe = Recipe(options.get("steps", ()), registry(), data.with_suggested_target())
     table = recipe.fixed(data.with_suggested_target(), None).table.with_suggested_target()
     if table.target is None:
         raise WorkbenchError("Choose a target: the column to predict. It needs an input beside it.")

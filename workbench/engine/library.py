@@ -94,7 +94,8 @@ def step(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _LearntTable(Dataset):
-    """What ``prepare`` gives when a step has learnt from the rows, with how it was made."""
+    """What ``prepare`` gives when a step has learnt from the rows or chosen them by their target,
+    with how it was made."""
 
     made_from: tuple[Dataset, Sequence[StepSpec], Dataset] = field(kw_only=True)
 
@@ -105,13 +106,16 @@ def prepare(data: Source, steps: Sequence[StepSpec], *, seed: int = 0) -> Datase
     They learn from all the rows, so ``evaluate`` goes back to the data and learns them again.
     """
     source, earlier = _unprepared(data)
-    recipe = Recipe([*earlier, *steps], registry())
+    recipe = Recipe([*earlier, *steps], registry(), source)
     prepared = recipe.apply(source, seed)
-    table = replace(prepared.table, notes=(*prepared.table.notes, *map(Note, prepared.notes)))
-    if not recipe.learns:
+    table = replace(prepared.filtered, notes=(*prepared.table.notes, *map(Note, prepared.notes)))
+    if not recipe.learns and prepared.passed is None:
         return table
-    values = {own.name: getattr(table, own.name) for own in fields(Dataset)}
-    return _LearntTable(**values, made_from=(source, [*earlier, *steps], table))
+    return _LearntTable(**_fields(table), made_from=(source, [*earlier, *steps], table))
+
+
+def _fields(data: Dataset) -> dict[str, Any]:
+    return {own.name: getattr(data, own.name) for own in fields(Dataset)}
 
 
 def check(data: Source) -> list[Finding]:
@@ -124,6 +128,8 @@ def _unprepared(data: Source) -> tuple[Dataset, Sequence[StepSpec]]:
         return replace(load(data), source_rows=None), ()
     source, steps, table = data.made_from
     if data.frame is not table.frame or data.roles != table.roles:
+        if not Recipe(steps, registry(), None).learns:  # the filter may not concern its new target
+            return replace(Dataset(**_fields(data)), source_rows=None), ()
         raise WorkbenchError(
             "Steps have learnt from all of these rows, and the table has been changed since. "
             "Make the change to the original data, and give the steps as steps=[…]."
@@ -170,6 +176,7 @@ def start(
     split: float | None = None,
     test: Source | None = None,
     on_training: bool = False,
+    independent: bool = False,
     positive: object = None,
     steps: Sequence[StepSpec] = (),
     tune: Tuning | bool = False,
@@ -191,7 +198,7 @@ def start(
     spec = RunSpec(
         technique,
         params,
-        validation,
+        replace(validation, independent=bool(independent)),
         None if positive is None else label_of(positive),
         seed,
         layout,
@@ -216,9 +223,13 @@ def start_test(technique: str, data: Source, /, **options: Any) -> Run:
 
 
 def evaluate(technique: str, data: Source, /, **options: Any) -> Any:
-    """Score a technique, with its own parameters, by stratified 10-fold cross-validation.
+    """Score a technique, with its own parameters, by 10-fold cross-validation.
+
+    The folds keep the rows of one customer and copies of a row together, and run forward in time
+    where the target is serially dependent. ``method`` of the result says which was done.
 
     - ``folds``: another number of folds, or a fold id for each row; ``repeats`` of them.
+    - ``independent``: plain stratified folds, and a test file's copies of training rows are scored.
     - ``group``: a column whose rows stay together. ``time``: one by which to predict forward.
     - ``leave_one_out``; ``bootstrap``: a number of samples; ``split``: the share to train on.
     - ``test``: separate test rows. ``on_training``: the training rows, which flatters.

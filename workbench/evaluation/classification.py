@@ -23,12 +23,20 @@ from workbench.evaluation.metrics import (
     class_metrics,
     overall_metrics,
 )
-from workbench.evaluation.results import COSTS, Evaluation
+from workbench.evaluation.results import COSTS, MAY_BE_CHANCE, Evaluation
 from workbench.evaluation.rule import Ruling
 from workbench.evaluation.sampling import Sampling
 from workbench.evaluation.uncertainty import Interval, area_interval, pseudo_values, wilson_interval
 
 PER_CLASS = ("precision", "recall", "specificity", "f1", "mcc", "auc")
+# The rows that each share is of, as positions among TP, FP, FN and TN.
+_OUTCOMES = {
+    **dict.fromkeys(("accuracy", "error_rate"), (0, 1, 2, 3)),
+    **dict.fromkeys(("sensitivity", "recall"), (0, 2)),
+    **dict.fromkeys(("specificity", "false_positive_rate"), (1, 3)),
+    "precision": (0, 1),
+    "f1": (0, 1, 2),
+}
 _DOMINANT = 0.8
 _RARE = 0.25
 _CLEAR_GAIN = 0.1
@@ -38,7 +46,8 @@ _MOST_CLASSES_WITH_INTERVALS = 100
 class ClassEvaluation(Evaluation):
     """``matrix[actual, predicted]`` sums row weights; ``areas`` holds each class's AUC.
     ``part_matrices`` and ``part_areas`` hold the same for each part of the ``sampling``.
-    The model knows the first ``n_known`` classes; only the test rows have any others."""
+    The model knows the first ``n_known`` classes; only the test rows have any others.
+    Where the splits are too small to compare rows in, ``ranked`` is a test on larger ones."""
 
     probabilities: Floats
     matrix: Floats
@@ -48,6 +57,7 @@ class ClassEvaluation(Evaluation):
     part_areas: Floats
     n_known: int
     ruling: Ruling | None = None
+    ranked: "ClassEvaluation | None" = None
 
     @property
     def known_probabilities(self) -> Floats:
@@ -74,7 +84,7 @@ class ClassEvaluation(Evaluation):
 
     def part_scores(self, metric: str) -> Floats:
         if metric == "auc":
-            return self.part_areas[:, self.positive_index]
+            return (self.ranked or self).part_areas[:, self.positive_index]
         if metric in COSTS and self.costs is not None:
             spent, sizes = self.part_matrices * self.costs, self.part_matrices.sum(axis=(1, 2))
             means = spent.sum(axis=(1, 2)) / np.where(sizes > 0, sizes, np.nan)
@@ -91,28 +101,40 @@ class ClassEvaluation(Evaluation):
 
     def interval(self, metric: str) -> Interval | None:
         """Never narrower for a share or the AUC than its rows allow, even if every fold agrees."""
-        found, value, (tp, fp, fn, tn) = super().interval(metric), self.metrics[metric], self.counts
-        of_rows = {
-            **dict.fromkeys(("accuracy", "error_rate"), tp + fp + fn + tn),
-            **dict.fromkeys(("sensitivity", "recall"), tp + fn),
-            **dict.fromkeys(("specificity", "false_positive_rate"), tn + fp),
-            "precision": tp + fp,
-        }
+        if metric == "auc" and self.ranked is not None:
+            return self.ranking.interval(metric)
+        found, value = super().interval(metric), self.metrics[metric]
         if value is None or not self.sampling.is_held_out:
             return None
-        # Survey weights can sum to millions, but the evidence is still the rows.
-        scale = min(1.0, len(self.rows) / self.matrix.sum())
         has_width = found is not None and found.high > found.low
         if metric == "auc" and (has_width or value != 0.5):  # guessing scores exactly a half
-            return area_interval(value, (tp + fn) * scale, (fp + tn) * scale).joined(found)
-        if metric == "f1" and (has_width or tp):
+            scores = self.probabilities[:, self.positive_index]
+            sizes = (self._evidence(_OUTCOMES[own], scores) for own in ("recall", "specificity"))
+            return area_interval(value, *sizes).joined(found)
+        if metric == "f1" and (has_width or self.counts.tp):
             # F1 is 2J / (1 + J), where J is the share of TP among TP, FP and FN.
-            ends = wilson_interval(value / (2 - value), (tp + fp + fn) * scale)
+            ends = wilson_interval(value / (2 - value), self._evidence(_OUTCOMES[metric]))
             return Interval(*(2 * end / (1 + end) for end in ends)).joined(found)
-        if metric not in of_rows:
+        if metric not in _OUTCOMES or metric == "f1":
             return found if has_width else None
-        count = of_rows[metric] * scale
-        return wilson_interval(value, count).joined(found if self.sampling.overlap else None)
+        by_rows = wilson_interval(value, self._evidence(_OUTCOMES[metric]))
+        return by_rows.joined(found if self.sampling.overlap else None)
+
+    def _evidence(self, outcomes: tuple[int, ...], values: Floats | None = None) -> float:
+        """The effective number of rows with some of the outcomes TP, FP, FN and TN."""
+        if self._weights_are_cases:
+            return sum(self.counts[own] for own in outcomes)
+        positive = self.positive_index
+        outcome = (self.actual != positive) + 2 * (self.predicted != positive)
+        values = 1.0 * (self.actual == self.predicted) if values is None else values
+        return self.effective_rows(np.isin(outcome, outcomes), values)
+
+    @property
+    def ranking(self) -> "ClassEvaluation":
+        """The evaluation that AUC and its curves come from."""
+        if self.ranked is None:
+            return self
+        return replace(self.ranked, positive_index=self.positive_index)
 
     @property
     def positive(self) -> str:
@@ -161,17 +183,47 @@ class ClassEvaluation(Evaluation):
         table.insert(0, "rows", [*sizes, sizes.sum(), sizes.sum()])
         return table
 
-    @property
+    @cached_property
     def baseline(self) -> float:
         """The accuracy of always guessing the commonest class."""
+        if self.guesses is not None:
+            return float(np.average(self.guesses == self.actual, weights=self.weights))
         return float(self.matrix[int(self.guess)].sum() / self.matrix.sum())
+
+    @property
+    def beats_guessing(self) -> bool:
+        """By accuracy; or, for a model that trades accuracy for a rare class, by recall."""
+        if self._least("accuracy") > self.baseline + 1e-12:
+            return True
+        sizes, found = self.matrix.sum(axis=1), np.diag(self.matrix)
+        recalls = found[sizes > 0] / sizes[sizes > 0]
+        is_trade = self.baseline > 1 / len(recalls) + _CLEAR_GAIN and recalls.all()
+        return is_trade and recalls.mean() > 1 / len(recalls) + _CLEAR_GAIN and self._beats_chance
+
+    @property
+    def _beats_chance(self) -> bool:
+        """Whether positive rows are clearly called so more often than the others are."""
+        return self._least("recall") + self._least("specificity") > 1
+
+    def _least(self, metric: str) -> float:
+        """The low end of a metric's interval, or its value where it has none."""
+        interval = self.interval(metric)
+        return (self.metrics[metric] or 0) if interval is None else interval.low
+
+    @property
+    def _against_guessing(self) -> str:
+        baseline, label = format_share(self.baseline), self.target.format(self.guess)
+        guessing = f"{baseline} for always guessing “{label}”"
+        if self.guesses is not None and np.ptp(self.guesses):
+            guessing = f"{baseline} for guessing the commonest class of the past"
+        seems_better = (self.metrics["accuracy"] or 0) > self.baseline + 1e-12
+        if seems_better and self._least("accuracy") <= self.baseline + 1e-12:
+            return f"not clearly better than {guessing}"
+        return f"against {guessing}"
 
     @property
     def headline(self) -> str:
         accuracy, (tp, fp, fn, _) = self.details["accuracy"].text, self.counts
-        guessing = (
-            f"{format_share(self.baseline)} for always guessing “{self.target.format(self.guess)}”"
-        )
         wanted = counted(tp + fn, f"“{self.positive}” row")
         finds = f"Finds {format_count(tp)} of {wanted}, with {counted(fp, 'false alarm')}"
         if self.costs is not None:
@@ -183,14 +235,15 @@ class ClassEvaluation(Evaluation):
             )
         if self.ruling is not None:
             return f"{finds}: precision {self.details['precision'].text}, accuracy {accuracy}."
+        guessing = self._against_guessing
         has_many_classes = np.count_nonzero(self.matrix.sum(axis=1)) > 2
         if tp == 0 and fn > 0 and (self.baseline >= _DOMINANT or not has_many_classes):
             link = "although" if 2 * np.trace(self.matrix) > self.matrix.sum() else "and is"
-            return f"Finds none of the {wanted}, {link} {accuracy} accurate, against {guessing}."
+            return f"Finds none of the {wanted}, {link} {accuracy} accurate, {guessing}."
         if has_many_classes or tp + fn == 0:
             right, rows = format_count(np.trace(self.matrix)), counted(self.matrix.sum(), "row")
-            return f"Gets {right} of {rows} right: {accuracy}, against {guessing}."
-        return f"{finds}: {accuracy} accurate, against {guessing}."
+            return f"Gets {right} of {rows} right: {accuracy}, {guessing}."
+        return f"{finds}: {accuracy} accurate, {guessing}."
 
     @property
     def missed_rare_classes(self) -> list[int]:
@@ -211,17 +264,15 @@ class ClassEvaluation(Evaluation):
             warnings.append(f"No row of {names} is found, which accuracy does not show.")
         if self.counts.tp and self.positive_index in self.missed_rare_classes:
             warnings.append(f"Most of the rare class “{self.positive}” is missed.")
-        if self.understates("auc") and (area := self.metrics["auc"]) is not None and area < 0.5:
-            warnings.append("Leave-one-out pushes a weak model's AUC below 0.5. Use folds for it.")
         if self.ruling is not None:
-            if not len(missed) and (self.metrics["kappa"] or 0) <= 0:
-                warnings.append("The rule does no better than chance.")
+            if not len(missed) and not self._beats_chance:
+                warnings.append("The rule does not clearly do better than chance.")
             return warnings + self.ruling.cautions + self.cautions
-        # A model that finds the rare class, as one with balanced classes does, pays in accuracy.
-        recalls = found[sizes > 0] / sizes[sizes > 0]
-        is_trade = not len(missed) and recalls.mean() > 1 / len(recalls) + _CLEAR_GAIN
-        if (self.metrics["accuracy"] or 0) <= self.baseline + 1e-12 and not is_trade:
-            warnings.append("By accuracy, the model is no better than guessing.")
+        if not self.beats_guessing:
+            is_worse = (self.metrics["accuracy"] or 0) <= self.baseline + 1e-12
+            warnings.append(
+                "By accuracy, the model is no better than guessing." if is_worse else MAY_BE_CHANCE
+            )
         return warnings + self.cautions
 
     @property

@@ -16,8 +16,7 @@ _STRIPS = 1_000
 def curve_line(kind: str, table: pd.DataFrame, evaluation: ClassEvaluation, has_band: bool) -> Line:
     x, y = (table.iloc[:, axis].to_numpy() for axis in (0, 1))
     if kind == "calibration":
-        # Survey weights can sum to millions, but the evidence is still the rows.
-        counts = table["rows"] * min(1.0, len(evaluation.rows) / evaluation.weights.sum())
+        counts = table["rows"] * evaluation.effective_rows() / evaluation.weights.sum()
         low, high = np.transpose(list(map(wilson_interval, y, counts)))
         return Line("", x, y, np.array([y - low, high - y]) if has_band else None)
     x, y = thinned(x, y)

@@ -116,12 +116,17 @@ def _thresholded(evaluation: ClassEvaluation, decision: Decision) -> tuple[Rule,
     )
     if decision.kind in ("threshold", "top"):  # neither is chosen from the rows' classes
         return rule, text, rule.decide(shares)
-    blocks, ranked_blocks = evaluation.sampling.blocks % _MOST_BLOCKS, ranking.blocks % _MOST_BLOCKS
+    size = max(int(ranking.blocks.max()) + 1, _MOST_BLOCKS)
+    blocks, ranked_blocks = (
+        own * _MOST_BLOCKS // size for own in (evaluation.sampling.blocks, ranking.blocks)
+    )
     if len(present := np.unique(blocks)) < 2:
         raise WorkbenchError("There are too few test rows to choose a threshold and score it.")
     thresholds = np.zeros(_MOST_BLOCKS)
     for block in present:
-        thresholds[block] = _choose(ranking.take(ranked_blocks != block), decision)
+        has_past = evaluation.sampling.is_forward and block > present[0]
+        choosing = ranked_blocks < block if has_past else ranked_blocks != block
+        thresholds[block] = _choose(ranking.take(choosing), decision)
     is_called = shares[:, positive] >= thresholds[blocks]
     predicted = np.where(is_called, positive, likeliest_other(shares, positive))
     return rule, f"{text} {_CROSS_FITTED}", predicted

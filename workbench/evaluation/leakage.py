@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from workbench.data.arrays import Array, Floats, Ints
+from workbench.data.arrays import Array, Bools, Floats, Ints
 from workbench.data.columns import Column
+from workbench.data.dependence.copies import find_copies
 from workbench.data.examples import Examples
 from workbench.learning.mdl import mdl_cuts
 
@@ -148,11 +149,13 @@ class _Judge:
         return bool(((right - 1) * surprise).sum() - price >= self._least_bits)
 
 
-def repeats_training(tested: Examples, training: Examples) -> bool:
-    """Whether the test rows are training rows, in a table whose rows do not recur by nature."""
-
-    def hashes(data: Examples) -> "pd.Series[int]":
-        return pd.util.hash_pandas_object(pd.DataFrame(data.X, copy=False), index=False)
-
-    seen = hashes(training)
-    return bool(hashes(tested).isin(seen).mean() > 0.5 + seen.duplicated(keep=False).mean() / 2)
+def copies_of_training(tested: Examples, training: Examples) -> Bools:
+    """Which test rows are training rows, in a table whose rows do not recur by nature."""
+    pairs = zip([*training.by_column, training.y], [*tested.by_column, tested.y], strict=True)
+    columns = [np.concatenate(pair, dtype=np.float64) for pair in pairs]
+    counts = None
+    if training.counts is not None:
+        counts = np.concatenate([training.counts, tested.weights])
+    if (groups := find_copies(columns, counts)) is None:
+        return np.zeros(len(tested), bool)
+    return np.isin(groups[len(training) :], groups[: len(training)])

@@ -181,9 +181,8 @@ def class_metrics(counts: Counts, auc: float | None, label: str) -> dict[str, Me
             "AUC",
             auc,
             f"The chance that a “{label}” row is scored above another row; a tie counts half.",
-            "pairs in the right order / all pairs",
-            f"{format_count((auc or 0) * (tp + fn) * (fp + tn))} / "
-            f"({format_count(tp + fn)} × {format_count(fp + tn)})",
+            "pairs in the right order / all pairs that one model scored",
+            "",
         ),
     }
 

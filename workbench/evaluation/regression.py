@@ -7,8 +7,13 @@ import numpy as np
 from workbench.data.arrays import Floats
 from workbench.data.columns import format_number
 from workbench.evaluation.metrics import Metric, regression_metrics
-from workbench.evaluation.results import Evaluation
-from workbench.evaluation.uncertainty import Interval, mean_interval
+from workbench.evaluation.results import MAY_BE_CHANCE, Evaluation
+from workbench.evaluation.uncertainty import (
+    Interval,
+    corrected_interval,
+    loss_interval,
+    mean_interval,
+)
 
 
 class RegressionEvaluation(Evaluation):
@@ -23,14 +28,36 @@ class RegressionEvaluation(Evaluation):
         if found is None or not value:
             return found
         errors = np.abs(self.actual - self.predicted)
-        influence = errors if metric == "mae" else errors**2 / (2 * value)
         if metric == "r2":
             squares = (self.actual - np.average(self.actual, weights=self.weights)) ** 2
             spread = np.average(squares, weights=self.weights)
             influence = (errors**2 - (1 - value) * squares) / spread
-        n_rows = 1 + int(np.count_nonzero(np.diff(self.rows)))
-        by_rows = mean_interval(value, influence, self.weights, n_rows)
-        return found.joined(by_rows.within(*((-np.inf, 1) if metric == "r2" else (0, np.inf))))
+            return found.joined(self._mean_interval(value, influence).within(-np.inf, 1))
+        power = 2 if metric == "rmse" else 1
+        losses = (errors / value) ** power
+        ends = loss_interval(losses, self.weights, self.effective_rows(values=losses))
+        return found.joined(Interval(*(value * end ** (1 / power) for end in ends)))
+
+    def _mean_interval(self, centre: float, values: Floats) -> Interval:
+        return mean_interval(centre, values, self.weights, self.effective_rows(values=values))
+
+    @cached_property
+    def beats_guessing(self) -> bool:
+        """The gain in squared error must be clear both over the rows and over the splits."""
+        if (self.metrics["rmse"] or 0) >= self.baseline:
+            return False
+        if not self.sampling.is_held_out:
+            return True
+        own, theirs = (
+            ((self.actual - o) / self.baseline) ** 2 for o in (self.predicted, self.guessed)
+        )
+        gain = float(np.average(theirs - own, weights=self.weights))
+        gains, totals = (
+            np.bincount(self.sampling.parts, self.weights * o) for o in (theirs - own, theirs + own)
+        )
+        shares = gains / np.where(totals > 0, totals, np.nan)  # so that no one split decides
+        by_parts = corrected_interval(float(np.nanmean(shares)), shares, self.sampling.overlap)
+        return self._mean_interval(gain, theirs - own).joined(by_parts).low > 0
 
     def part_scores(self, metric: str) -> Floats:
         squared, absolute = self.part_errors.T
@@ -47,20 +74,31 @@ class RegressionEvaluation(Evaluation):
     @cached_property
     def baseline(self) -> float:
         """The RMSE of always guessing the mean."""
-        return float(np.sqrt(np.average((self.actual - self.guess) ** 2, weights=self.weights)))
+        return float(np.sqrt(np.average((self.actual - self.guessed) ** 2, weights=self.weights)))
+
+    @property
+    def _may_be_chance(self) -> bool:
+        return (self.metrics["rmse"] or 0) < self.baseline and not self.beats_guessing
 
     @property
     def headline(self) -> str:
+        link = "not clearly better than" if self._may_be_chance else "against"
+        guess = (
+            "always guessing the mean" if self.guesses is None else "guessing the mean of the past"
+        )
         return (
             f"Predicts {self.target.name} with a typical error (RMSE) of "
-            f"{self.details['rmse'].text}, against {format_number(self.baseline, 4)} for always "
-            "guessing the mean."
+            f"{self.details['rmse'].text}, {link} {format_number(self.baseline, 4)} for {guess}."
         )
 
     @property
     def warnings(self) -> list[str]:
-        useless = (self.metrics["rmse"] or 0) >= self.baseline
-        return ["The model is no better than guessing."] * useless + self.cautions
+        if self.beats_guessing:
+            return self.cautions
+        return [
+            MAY_BE_CHANCE if self._may_be_chance else "The model is no better than guessing.",
+            *self.cautions,
+        ]
 
     @property
     def score(self) -> str:

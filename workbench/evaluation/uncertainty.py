@@ -91,11 +91,28 @@ def area_interval(area: float, positives: float, negatives: float) -> Interval:
     return Interval(float(near.min()), float(near.max()))
 
 
-def mean_interval(centre: float, values: Floats, weights: Floats, n_rows: int) -> Interval:
+def mean_interval(centre: float, values: Floats, weights: Floats, n_rows: float) -> Interval:
     """For a figure that varies as the mean of ``n_rows`` independent rows like ``values`` does."""
     variance = np.average((values - np.average(values, weights=weights)) ** 2, weights=weights)
     reach = _NORMAL_QUANTILE * float(np.sqrt(variance / n_rows))
     return Interval(centre - reach, centre + reach)
+
+
+def loss_interval(losses: Floats, weights: Floats, n_rows: float) -> Interval:
+    """For the mean of losses, which are skewed: the rare large ones are more often absent from a
+    sample than present. So the upper end is Fay and Feuer's (1997) gamma limit, which allows for
+    one more: the largest to be expected in twice the rows, by Hill's estimate of the tail."""
+    from scipy.special import gammaincinv
+
+    mean = float(np.average(losses, weights=weights))
+    variance = float(np.average((losses - mean) ** 2, weights=weights)) / n_rows
+    first = max(len(losses) - max(int(len(losses) ** 0.5), 3) - 1, 0)
+    largest = np.sort(np.partition(losses, first)[first:])
+    tail = min(np.log(largest / largest[0]).mean(), 1) if largest[0] > 0 else 1
+    unseen = largest[-1] * 2**tail / n_rows
+    centre, spread = mean + unseen, variance + unseen**2
+    high = gammaincinv(centre**2 / spread, (1 + CONFIDENCE) / 2) * spread / centre
+    return Interval(max(mean - _NORMAL_QUANTILE * variance**0.5, 0), float(high))
 
 
 def pseudo_values(whole: float, without_each: Floats) -> Floats:

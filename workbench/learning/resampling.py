@@ -161,7 +161,7 @@ class Cases:
         sizes = np.bincount(times)
         middles = np.cumsum(sizes) - sizes / 2
         period = np.unique(middles * (count + 1) // len(self), return_inverse=True)[1][times]
-        seed = rng.integers(2**63)
+        seed = int(rng.integers(2**63))
 
         def split(number: int) -> Split:
             own = np.random.default_rng([seed, number])

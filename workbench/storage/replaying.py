@@ -1,6 +1,5 @@
 """Running a project's runs again, without a window."""
 
-import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -8,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from workbench.data.dataset import Dataset
@@ -42,7 +42,7 @@ def replay(
     """Fit and test every run of a project again, on the data that it was run on or on ``data``.
 
     That is read with the project's import settings, unless ``reader_options`` say otherwise, and
-    gets its kinds, roles and steps. ``is_same`` says whether the scores equal the stored ones.
+    gets its kinds, roles and steps. ``is_same`` says whether it predicts what it did then.
     """
     if data is None and reader_options:
         raise WorkbenchError("Reader options are for new data; the project's own is already read.")
@@ -76,10 +76,9 @@ def replay(
 def _scores_alike(new: Report, old: Report) -> bool:
     if not (isinstance(new, Evaluation) and isinstance(old, Evaluation)):
         return (new.headline, new.score) == (old.headline, old.score)
-    pairs = ((new.metrics.get(name), value) for name, value in old.metrics.items())
-    return all(
-        a is b if a is None or b is None else math.isclose(a, b, abs_tol=1e-12) for a, b in pairs
-    )
+    fields = ("rows", "actual", "weights", "predicted", "probabilities")
+    pairs = [(getattr(new, name, 0), getattr(old, name, 0)) for name in fields]
+    return all(np.shape(a) == np.shape(b) and np.allclose(a, b, 1e-9, 1e-12) for a, b in pairs)
 
 
 def _read_as(source: Source, table: StoredTable, given: Mapping[str, Any]) -> Dataset:
@@ -107,6 +106,7 @@ def _read_as(source: Source, table: StoredTable, given: Mapping[str, Any]) -> Da
     return replace(
         data,
         frame=data.frame[list(roles)],
+        reading=data.reading | {k: own for k, own in table.reading.items() if k == "weights"},
         roles=roles,
         notes=(*data.notes, *(own for own in guesses if own.fix_kind == "numeric")),
         target_is_suggested=table.target_is_suggested,

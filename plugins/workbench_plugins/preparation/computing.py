@@ -29,6 +29,11 @@ class FilterParams(api.Params):
     formula: str = api.param(
         "", 'Such as: age >= 18 and city = "Oslo"', title="Keep rows where", pick="formula"
     )
+    mistakes: bool = api.param(
+        False,
+        "Leave the other rows out of the tests too, even where the condition reads the target.",
+        title="The others are mistakes",
+    )
 
 
 class DatePartsParams(api.Params):
@@ -123,10 +128,6 @@ def _filter(data: api.Examples, params: FilterParams, context: api.Context) -> a
     text = f"Kept {len(kept):,} of {api.counted(len(data), 'row')}, where {params.formula.strip()}."
     if undecided := int(np.isnan(holds).sum()):
         text += f" Those left out include {api.counted(undecided, 'row')} where this is missing."
-    read, target = [column.name for column in data.inputs], data.target
-    # Leaving out whole classes only narrows the question.
-    if target and target.name in read and (len(read) > 1 or not target.is_nominal):
-        text += " New rows cannot be chosen by their target, so scores may be too good."
     return api.Rows(kept, text + _doubt(params.formula, data))
 
 
@@ -158,6 +159,7 @@ STEPS = [
         effect="rows",
         reads=_named_in_formula,
         learns=lambda params: False,
+        drops_mistakes=lambda params: params.mistakes,
     ),
     api.Preparation(
         "date-parts",

@@ -17,20 +17,31 @@ class SampleSettings(api.Params):
 
 def sample(data: api.Examples, params: SampleSettings, context: api.Context) -> api.Rows:
     is_share = isinstance(params.size, float) and params.size <= 1
-    share = params.size if is_share else params.size / len(data)
+    share = params.size if is_share else params.size / max(data.n_cases, 1)
     if share >= 1:
         return api.Rows(np.arange(len(data)), f"Kept all {len(data):,} rows.")
     strata = data.y if params.stratified else np.zeros(len(data))
-    drawn = np.flatnonzero(api.stratified_share(strata, share, np.random.default_rng(params.seed)))
+    rng = np.random.default_rng(params.seed)
+    if data.counts is not None:
+        # Cases are drawn at even steps, with the rows in order of their target.
+        order = np.lexsort((rng.random(len(data)), strata))
+        counts = np.zeros(len(data))
+        reached = np.floor(np.cumsum(data.counts[order]) * share + rng.random())
+        counts[order] = np.diff(reached, prepend=0)
+        text = f"Drew {counts.sum():,.0f} of {api.counted(data.n_cases, 'case')} at random."
+        return api.Rows(np.flatnonzero(counts), text, counts[counts > 0])
+    drawn = np.flatnonzero(api.stratified_share(strata, share, rng))
     return api.Rows(drawn, f"Drew {len(drawn):,} of {api.counted(len(data), 'row')} at random.")
 
 
 def drop_duplicates(data: api.Examples, params: api.Params, context: api.Context) -> api.Rows:
-    first = np.flatnonzero(
-        ~data.frame.set_axis(range(len(data.inputs)), axis=1).assign(y=data.y).duplicated()
-    )
+    rows = data.frame.set_axis(range(len(data.inputs)), axis=1).assign(y=data.y)
+    first = np.flatnonzero(~rows.assign(is_there=data.weights > 0).duplicated())
     count = api.counted(len(data) - len(first), "row")
-    return api.Rows(first, f"Left out {count} that repeated an earlier one.")
+    if data.counts is None:
+        return api.Rows(first, f"Left out {count} that repeated an earlier one.")
+    first = first[data.counts[first] > 0]
+    return api.Rows(first, "Kept one case of each different row.", np.ones(len(first)))
 
 
 class BalanceSettings(api.Params):
@@ -82,7 +93,7 @@ STEPS = [
         "Remove duplicate rows",
         drop_duplicates,
         summary="Keep the first of rows that are equal in every input and the target.",
-        help="A row that is tested while its copy is learnt from flatters the model. "
+        help="A model takes copies of a row for separate evidence. "
         "Where rows recur by nature, as in a survey with few questions, keep them.",
         effect="rows",
         learns=lambda params: False,

@@ -1,6 +1,6 @@
 """The learning curve: how the scores change with the number of training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from workbench.engine.library import start_test
 from workbench.engine.running.runs import Run
 from workbench.errors import WorkbenchError
 from workbench.evaluation.metrics import LOWER_IS_BETTER, SHARES, TITLES, Metric
-from workbench.evaluation.validation import Split
+from workbench.learning.resampling import Cases, Split
 
 _SHARES_OF_ROWS = np.array([0.05, 0.1, 0.25, 0.5, 0.75, 1.0])
 _LEAST_ROWS = 5
@@ -56,9 +56,10 @@ class LearningCurve:
         if run.spec.edits is not None:
             raise WorkbenchError("A tree that is edited by hand cannot be learnt from fewer rows.")
         scorer, (splits, method) = Scorer(run, positive), splits_of(run)
-        n_tested = sum(len(split.test) for split in splits)
+        answers = run.folds.answers.with_inputs(run.folds.answers.by_column[:0], [])
+        n_tested = sum(split.test_rows(answers).n_cases for split in splits)
         splits = splits * _DRAWS_OF_ONE_SPLIT if len(splits) == 1 else splits
-        counts = np.array([len(split.training) for split in splits])
+        counts = np.array([split.training_rows(answers).n_cases for split in splits])
         shares = _SHARES_OF_ROWS[_SHARES_OF_ROWS * counts.min() >= _LEAST_ROWS]
         if len(shares) < 3:
             raise WorkbenchError(
@@ -69,7 +70,7 @@ class LearningCurve:
         def trial(number: int, context: Context) -> Floats:
             which, step = divmod(number, len(shares))
             rng = np.random.default_rng([run.spec.seed, which])
-            split = _with_fewer(splits[which], run.folds.answers, sizes[which, step], rng)
+            split = _with_fewer(splits[which], answers, shares[step], rng)
             try:
                 return _both_sides(run, scorer, split, context)
             except WorkbenchError:
@@ -135,27 +136,35 @@ class LearningCurve:
         return f"{verdict}: {TITLES[metric]} is {before} with half of them, and {after} with all."
 
 
-def _with_fewer(split: Split, answers: Examples, count: int, rng: np.random.Generator) -> Split:
-    """The first rows of a random order in which every beginning keeps the classes' shares."""
-    order = rng.permutation(len(split.training))
-    if answers.n_classes:
-        classes = answers.y[split.training[order]]
+def _with_fewer(split: Split, answers: Examples, share: float, rng: np.random.Generator) -> Split:
+    """The first cases of a random order, in which groups stay whole and every beginning keeps the
+    classes' shares."""
+    rows = split.training_rows(answers)
+    cases = Cases.of(rows, rows.groups)
+    order = rng.permutation(len(cases))
+    if cases.groups is not None:
+        turns = rng.permutation(int(cases.groups.max()) + 1)
+        order = np.argsort(turns[cases.groups], kind="stable")
+    elif answers.n_classes:
+        classes = cases.y[order]
         ranks = pd.Series(classes).groupby(classes).cumcount().to_numpy()
         order = order[np.argsort(ranks / np.bincount(classes)[classes], kind="stable")]
-    kept = np.sort(order[:count])
-    return Split(
-        split.training[kept], split.test, None if split.counts is None else split.counts[kept]
-    )
+    is_left_out = np.ones(len(cases), bool)
+    is_left_out[order[: round(share * len(cases))]] = False
+    fewer = cases.split(is_left_out).inside(split)
+    return fewer._replace(test=split.test, test_factors=split.test_factors)
 
 
 def _both_sides(run: Run, scorer: Scorer, split: Split, context: Context) -> Floats:
-    both = np.sort(np.concatenate([split.training, split.test]))
-    model, rows = run.learn(split._replace(test=both), context)
-    is_held_out = np.isin(rows.rows, run.folds.answers.rows[split.test])
+    answers, both = run.folds.answers, np.union1d(split.training, split.test)
+    model, rows = run.learn(split._replace(test=both, test_factors=None), context)
+    at = np.searchsorted(answers.rows, rows.rows)
+    held_out = Split(split.test, split.training, split.test_factors)
     scores = np.full((2, len(scorer.names)), np.nan)
-    for side in np.unique(is_held_out).astype(int):
-        own = rows.take(np.flatnonzero(is_held_out == side))
-        # The same held-out rows at every size, so that only the model differs.
-        own = sampled(own, _MOST_SCORED_ROWS, np.random.default_rng(run.spec.seed))
-        scores[side] = scorer.scores(own, *model.apply(own))
+    for side, weights in enumerate(own.training_weights(answers)[at] for own in (split, held_out)):
+        if weights.any():
+            own = replace(rows, weights=weights).take(np.flatnonzero(weights))
+            # The same held-out rows at every size, so that only the model differs.
+            own = sampled(own, _MOST_SCORED_ROWS, np.random.default_rng(run.spec.seed))
+            scores[side] = scorer.scores(own, *model.apply(own))
     return scores

@@ -61,7 +61,7 @@ class Importance:
 
         def trial(number: int, context: Context) -> dict[str, Floats]:
             if is_one_model:
-                model, tested = run.undecided_model, own_test_rows(run)[0]
+                model, tested = run.undecided_model, own_test_rows(run).rows
             else:
                 model, tested = run.learn(splits[number], context.part(0, 0.5))
             tested = sampled(tested, most_rows // count, context.rng)

@@ -14,7 +14,7 @@ from workbench.engine.running.runs import Run
 from workbench.errors import WorkbenchError
 from workbench.evaluation import metrics
 from workbench.evaluation.classification import class_index
-from workbench.evaluation.validation import Split
+from workbench.learning.resampling import Split
 
 _OWN_FOLDS = 5
 _LEAST_TESTED = 10
@@ -25,17 +25,16 @@ def splits_of(run: Run) -> tuple[list[Split], str]:
     """Some of the run's own splits, or new folds where it has none of use, and which they are."""
     method, count = run.spec.validation.method, len(run.folds.answers)
     is_costly = run.spec.tuning is not None or count > _LARGE
-    most = 3 if is_costly or method == "time" else 5 if count > _SMALL else 10
+    most = 3 if is_costly else 5 if count > _SMALL else 10
     if method not in ("training", "test-file", "leave-one-out"):
-        plan = run.folds.plan
+        own, is_forward = run.folds.plan.splits, run.folds.plan.cases.times is not None
         # Forward in time, it is the last splits that learn from most of the rows.
-        numbers = range(plan.size)[-most:] if method == "time" else range(plan.size)[:most]
-        splits = [plan.split(number) for number in numbers]
-        if len(splits) == plan.size:
-            return splits, f"the run's {counted(plan.size, 'split')}".replace(" 1 ", " ")
+        splits = [own[n] for n in (range(len(own))[-3:] if is_forward else range(len(own))[:most])]
+        if len(splits) == len(own):
+            return splits, f"the run's {counted(len(own), 'split')}".replace(" 1 ", " ")
         if sum(len(split.test) for split in splits) >= _LEAST_TESTED * 3:
-            return splits, f"{len(splits)} of the run's {plan.size:,} splits"
-    splits = run.folds.inner(np.arange(count), _OWN_FOLDS)[:most]
+            return splits, f"{len(splits)} of the run's {len(own):,} splits"
+    splits = run.folds.inner(run.folds.whole, _OWN_FOLDS)[-most:]
     return splits, f"{counted(len(splits), 'new fold')} of the training rows"
 
 

@@ -21,6 +21,7 @@ class FittedStep(Record):
     """``writes`` maps each column that ``step`` makes to those that it is made from.
 
     A step on rows has no ``step`` and writes nothing, so it leaves new rows as they are.
+    It is applied to a test file only if it ``chooses_test_rows``.
     """
 
     id: str
@@ -29,6 +30,7 @@ class FittedStep(Record):
     reads: tuple[Column, ...]
     step: Step | None
     writes: dict[str, list[str]]
+    chooses_test_rows: bool = True
 
     def verify(self) -> None:
         sources = {name for own in self.writes.values() for name in own}

@@ -1,6 +1,6 @@
 """A table part of the way through a recipe."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.data.arrays import Floats, Ints
+from workbench.data.arrays import Bools, Floats, Ints
 from workbench.data.columns import Kind, Role
 from workbench.data.dataset import Dataset
-from workbench.data.examples import Examples
+from workbench.data.examples import Dependence, Examples
 from workbench.data.records import Record
 from workbench.engine.recipes.fitted_steps import FittedStep
 from workbench.errors import WorkbenchError
@@ -27,10 +27,12 @@ class StepSpec(Record):
 
 
 class TrainingRows(Record):
-    """The rows to learn from, as positions in the table as it was read. They may repeat."""
+    """The rows to learn from, as positions in the table as it was read. They may repeat.
+    Without ``weights`` or ``counts``, they keep their own."""
 
     rows: Ints
-    weights: Floats
+    weights: Floats | None = None
+    counts: Floats | None = None
 
     def of(self, data: Examples) -> Examples:
         """Those of the rows that ``data`` still holds."""
@@ -38,32 +40,86 @@ class TrainingRows(Record):
         is_held = data.rows[at] == self.rows
         if not is_held.any():
             raise WorkbenchError("The steps leave no row to learn from.")
-        return replace(data.take(at[is_held]), weights=self.weights[is_held])
+        own, rows = self._where(is_held), data.take(at[is_held])
+        return replace(
+            rows,
+            weights=rows.weights if own.weights is None else own.weights,
+            counts=rows.counts if own.counts is None else own.counts,
+        )
+
+    @classmethod
+    def like(cls, data: Examples) -> "TrainingRows":
+        return cls(data.rows, data.weights, data.counts)
+
+    def among(self, rows: Ints) -> "TrainingRows":
+        return self._where(np.isin(self.rows, rows))
+
+    def _where(self, is_kept: Bools) -> "TrainingRows":
+        weights, counts = (None if o is None else o[is_kept] for o in (self.weights, self.counts))
+        return TrainingRows(self.rows[is_kept], weights, counts)
 
 
 @dataclass(frozen=True)
 class Prepared:
-    """``table`` has every row that is tested; ``training`` is set once a step has chosen others
-    to learn from. ``origins`` maps each computed column to the file's columns behind it."""
+    """A table after some steps, with every row that is tested.
+
+    ``training`` is set once a step has chosen others to learn from, and ``passed`` once a filter
+    has done so. ``origins`` maps each computed column to the file's columns behind it.
+    """
 
     table: Dataset
     steps: tuple[FittedStep, ...] = ()
     training: TrainingRows | None = None
     origins: dict[str, frozenset[str]] = field(default_factory=dict)
+    passed: Ints | None = None
+    find_dependence: Callable[[], Dependence] | None = None
+
+    @property
+    def filtered(self) -> Dataset:
+        """The table to look at or to save, which has only the rows that every filter keeps."""
+        if self.passed is None:
+            return self.table
+        return self.table.take(np.flatnonzero(np.isin(self.table.rows, self.passed)))
 
     @property
     def notes(self) -> list[str]:
         return [step.description for step in self.steps if step.description]
 
     def for_training(self, data: Examples) -> Examples:
-        return data if self.training is None else self.training.of(data)
+        return self.with_dependence(data if self.training is None else self.training.of(data))
+
+    def with_dependence(self, data: Examples) -> Examples:
+        return replace(data, find_dependence=self.find_dependence or Dependence)
+
+    def learning_from(self, rows: Examples) -> "Prepared":
+        """With only these to learn from, less any that a filter has left out."""
+        training = TrainingRows.like(rows)
+        return replace(
+            self, training=training if self.passed is None else training.among(self.passed)
+        )
 
     def origins_of(self, name: str | None) -> frozenset[str]:
         return frozenset() if name is None else self.origins.get(name, frozenset([name]))
 
     def with_rows(self, step: FittedStep, positions: Ints) -> "Prepared":
         table = self.table.take(positions).without_labels_lost_from(self.table)
-        return replace(self, table=table, steps=(*self.steps, step))
+        training = self.training and self.training.among(table.rows)
+        return replace(self, table=table, steps=(*self.steps, step), training=training)
+
+    def with_training_filter(self, step: FittedStep, positions: Ints) -> "Prepared":
+        rows = self.table.rows[positions]
+        passed = rows if self.passed is None else np.intersect1d(self.passed, rows)
+        training = TrainingRows(passed) if self.training is None else self.training.among(passed)
+        return replace(self, steps=(*self.steps, step), training=training, passed=passed)
+
+    def with_counts(self, counts: Floats) -> "Prepared":
+        """A table of counts, with fewer cases in its rows."""
+        if not (names := self.table.names_with("weight")):
+            return replace(self, table=replace(self.table, file_weights=counts))
+        table = replace(self.table, frame=self.table.frame.assign(**{names[0]: counts}))
+        return replace(
+            self, table=table, origins=self.origins | {names[0]: self.origins_of(names[0])}
+        )
 
     def with_columns(self, step: FittedStep, made: Mapping[str, Any], replaces: bool) -> "Prepared":
         """A new column is an input, unless it is made from the target."""
@@ -92,7 +148,7 @@ class Prepared:
         table = replace(table, frame=frame, roles=roles, notes=notes)
         for name in made:
             table.check_role(name, roles[name])
-        return Prepared(table, (*self.steps, step), self.training, self.origins | origins)
+        return replace(self, table=table, steps=(*self.steps, step), origins=self.origins | origins)
 
     def with_roles(self, roles: Mapping[str, Role]) -> "Prepared":
         """A computed target sets aside whatever it was computed from."""

@@ -1,8 +1,9 @@
 """Fitting the steps of a recipe, so that nothing learnt comes from a row that is tested."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,11 +12,13 @@ from workbench.api.params import Params
 from workbench.api.steps import Preparation, Rows
 from workbench.data.columns import Column
 from workbench.data.dataset import Dataset
+from workbench.data.dependence import find_dependence
 from workbench.data.examples import Examples, encode
 from workbench.data.options import validated
 from workbench.data.readers.table import distinct_names
 from workbench.engine.models.fitted import FittedModel
 from workbench.engine.models.problem import labelled_examples
+from workbench.engine.models.row_weights import row_weights
 from workbench.engine.plugins.blame import blaming
 from workbench.engine.plugins.registry import Registry
 from workbench.engine.recipes.fitted_steps import FittedStep, decoded, transformed
@@ -24,9 +27,10 @@ from workbench.errors import WorkbenchError
 from workbench.learning.preparation import Step
 from workbench.learning.threads import available_cores
 
-
-class MisplacedStepError(WorkbenchError):
-    """A step changes the target after another has learnt from the rows."""
+_TRIAL_ROWS = 100
+_ALL_TESTED = (
+    "Models learn from these, but all rows are tested: new ones cannot be chosen by their target."
+)
 
 
 @dataclass(frozen=True)
@@ -46,10 +50,18 @@ class _Stage:
         with blaming(own.title):
             return own.effect == "training rows" or own.learns(params) or own.needs_target(params)
 
+    @property
+    def named_columns(self) -> Sequence[str] | None:
+        with blaming(self.declared.title):
+            return self.declared.reads(self.params)
+
+    @property
+    def thins_table(self) -> bool:
+        """Whether it leaves out rows without regard to any column that the user named."""
+        return self.is_on_rows and not self.learns and not self.named_columns
+
     def columns(self, table: Dataset) -> list[Column]:
-        own = self.declared
-        with blaming(own.title):
-            names = own.reads(self.params)
+        own, names = self.declared, self.named_columns
         if names is None:
             roles = ("input", "ignored") if tuple(own.kinds) == ("date",) else ("input",)
             names = [
@@ -67,20 +79,48 @@ class _Stage:
 
 
 class Recipe:
-    """The first ``n_fixed`` steps learn nothing, so they run once, on every row. The others are
-    fitted on whichever rows they are given."""
+    """The steps for a table, in an order that cannot leak, which is that of ``specs``.
 
-    def __init__(self, specs: Sequence[StepSpec], registry: Registry) -> None:
-        self.specs, self._registry = tuple(specs), registry
-        self._stages = []
-        for spec in specs:
-            if not isinstance(spec, StepSpec):
-                raise WorkbenchError(f"Steps are made with workbench.step, but {spec!r} was not.")
-            declared = registry.step(spec.id)
-            with _naming(declared.title):
-                params = validated(declared.params, spec.params, "parameter")
-            self._stages.append(_Stage(spec, declared, params))
-        self.n_fixed = [*(stage.learns for stage in self._stages), True].index(True)
+    The first ``n_fixed`` steps learn nothing, so they run once, on every row. The others are
+    fitted on whichever rows they are given. ``data`` is None where no target will be predicted.
+    """
+
+    def __init__(self, specs: Sequence[StepSpec], registry: Registry, data: Dataset | None) -> None:
+        self._registry = registry
+        fixed, later = list[_Stage](), list[_Stage]()
+        # The first rows are enough to see which columns the steps read and write.
+        trial = (
+            None
+            if data is None or not specs
+            else Prepared(data.take(np.arange(len(data))[:_TRIAL_ROWS]))
+        )
+        for stage in map(self._stage, specs):
+            after = self._tried(stage, trial)
+            # Duplicates that were removed within each fold would still be there across the folds,
+            # and every fold must be scored against the same answers.
+            goes_first = stage.thins_table or (after is not None and bool(_answers_written(after)))
+            if stage.learns or (later and not goes_first):
+                later.append(stage)
+            else:
+                fixed.append(stage)
+                trial = after or trial
+        self._stages, self.n_fixed = [*fixed, *later], len(fixed)
+        self.specs = tuple(stage.spec for stage in self._stages)
+        self._outcome = trial
+
+    def _stage(self, spec: StepSpec) -> _Stage:
+        if not isinstance(spec, StepSpec):
+            raise WorkbenchError(f"Steps are made with workbench.step, but {spec!r} was not.")
+        declared = self._registry.step(spec.id)
+        with _naming(declared.title):
+            return _Stage(spec, declared, validated(declared.params, spec.params, "parameter"))
+
+    def _tried(self, stage: _Stage, trial: Prepared | None) -> Prepared | None:
+        """None for a step that fails here. It reports that when it is fitted in its place."""
+        if trial is not None and not (stage.learns or stage.is_on_rows):
+            with suppress(WorkbenchError):
+                return self._fit_columns(stage, trial, context_for(0, 0))
+        return None
 
     def __len__(self) -> int:
         return len(self._stages)
@@ -88,14 +128,6 @@ class Recipe:
     @property
     def learns(self) -> bool:
         return self.n_fixed < len(self)
-
-    def reads(self, position: int, table: Dataset) -> list[Column]:
-        return self._stages[position].columns(table)
-
-    def thins_whole_table(self, position: int) -> bool:
-        """Whether a step leaves out rows without regard to any column that the user named."""
-        stage = self._stages[position]
-        return stage.is_on_rows and not stage.learns and not stage.declared.reads(stage.params)
 
     def apply(self, data: Dataset, seed: int = 0, listener: Listener | None = None) -> Prepared:
         return self.advance(self.fixed(data, listener), context_for(seed, 0, listener=listener))
@@ -108,21 +140,27 @@ class Recipe:
         """Fit the steps that ``prepared`` has not been through, up to ``stop``."""
         positions = range(len(prepared.steps), len(self) if stop is None else stop)
         for done, position in enumerate(positions):
-            stage = self._stages[position]
+            stage, table = self._stages[position], prepared.table
+            if table.weighting:  # settled before a step changes the evidence
+                prepared = replace(prepared, table=table.with_weighting(table.weighting))
+            if stage.learns and prepared.find_dependence is None:
+                prepared = replace(prepared, find_dependence=cache(partial(find_dependence, table)))
             part = context.part(done / len(positions), (done + 1) / len(positions))
             part.progress(0, stage.declared.title)
             with _naming(stage.declared.title):
                 fit = self._fit_rows if stage.is_on_rows else self._fit_columns
-                changed = fit(stage, prepared, part)
+                prepared = fit(stage, prepared, part)
                 if position >= self.n_fixed:
-                    _check_target_is_fixed(stage, changed)
-            prepared = changed
+                    _check_target_is_fixed(stage, prepared)
         return prepared
 
     def replay(self, steps: Sequence[FittedStep], table: Dataset, first: int = 0) -> Dataset:
         """Test rows, which have been through ``first`` steps, after the others too."""
-        for stage, step in zip(self._stages[first:], steps[first:], strict=True):
-            if stage.is_on_rows and not stage.learns and len(table):
+        stages = self._stages[first:]
+        for step in steps[first:]:
+            # A saved run may have had its steps in another order.
+            stage = stages.pop([own.spec.id for own in stages].index(step.id))
+            if stage.is_on_rows and step.chooses_test_rows and not stage.learns and len(table):
                 data = _every_row(table, [_own(column, table) for column in step.reads])
                 with _naming(step.title):
                     table = table.take(
@@ -135,19 +173,45 @@ class Recipe:
         return table
 
     def _fit_rows(self, stage: _Stage, prepared: Prepared, context: Context) -> Prepared:
-        columns = stage.columns(prepared.table)
-        data = _every_row(prepared.table, columns)
-        data = _training_rows(stage, prepared, data) if stage.learns else data
+        table = prepared.table
+        columns = stage.columns(table)
+        data = _every_row(table, columns)
+        if stage.learns:
+            data = _training_rows(stage, prepared, data)
+        elif table.weighting == "counts":
+            counts = row_weights(table)[0]
+            data = replace(data, weights=counts, counts=counts)
         rows = self._rows(stage, data, context)
         if len(rows.positions) == 0:
             raise WorkbenchError(f"No row is left. {rows.description}")
-        title = stage.declared.title
-        step = FittedStep(stage.spec.id, title, str(rows.description), tuple(columns), None, {})
-        if not stage.learns:
-            return prepared.with_rows(step, np.unique(rows.positions))
-        weights = data.weights[rows.positions] if rows.weights is None else rows.weights
-        training = TrainingRows(data.rows[rows.positions], np.asarray(weights, np.float64))
-        return replace(prepared, steps=(*prepared.steps, step), training=training)
+        title, text = stage.declared.title, str(rows.description)
+        step = FittedStep(stage.spec.id, title, text, tuple(columns), None, {}, bool(columns))
+        if stage.learns:
+            chosen = data.take(rows.positions)
+            if rows.weights is not None:
+                chosen = replace(chosen, weights=np.asarray(rows.weights, np.float64))
+            return replace(
+                prepared, steps=(*prepared.steps, step), training=TrainingRows.like(chosen)
+            )
+        kept, first = np.unique(rows.positions, return_index=True)
+        if len(kept) < len(table) and self._chooses_by_target(stage, prepared):
+            step = replace(step, description=f"{text} {_ALL_TESTED}", chooses_test_rows=False)
+            return prepared.with_training_filter(step, kept)
+        prepared = prepared.with_rows(step, kept)
+        if data.counts is None or rows.weights is None:
+            return prepared
+        return prepared.with_counts(np.asarray(rows.weights, np.float64)[first])
+
+    def _chooses_by_target(self, stage: _Stage, prepared: Prepared) -> bool:
+        """New rows cannot be chosen so. Leaving out whole classes only narrows the question."""
+        with blaming(stage.declared.title):
+            if self._outcome is None or stage.declared.drops_mistakes(stage.params):
+                return False
+        final, names = self._outcome.table, list(stage.named_columns or ())
+        if names == [final.target] and prepared.table.kinds[names[0]] == "nominal":
+            return False
+        of_target = self._outcome.origins_of(final.target)
+        return any(prepared.origins_of(name) & of_target for name in names)
 
     def _rows(self, stage: _Stage, data: Examples, context: Context) -> Rows:
         rows = self._call(stage, data, context)
@@ -237,19 +301,24 @@ def _training_rows(stage: _Stage, prepared: Prepared, every_row: Examples) -> Ex
     return rows.with_inputs(cells, every_row.inputs)
 
 
+def _answers_written(prepared: Prepared) -> list[str]:
+    """The target and the weight, if the last step made them."""
+    roles = prepared.table.roles
+    return [name for name in prepared.steps[-1].writes if roles[name] in ("target", "weight")]
+
+
 def _check_target_is_fixed(stage: _Stage, changed: Prepared) -> None:
     """Every fold must be scored against the same answers."""
-    table = changed.table
-    for name in changed.steps[-1].writes:
-        if (role := table.roles[name]) in ("target", "weight") and stage.learns:
+    for name in _answers_written(changed):
+        role = changed.table.roles[name]
+        if stage.learns:
             raise WorkbenchError(
                 f"It learns from the rows, so it would give the {role}, “{name}”, other values "
                 "in each fold. Give it fixed cut points or labels, or use a formula."
             )
-        if role in ("target", "weight"):
-            raise MisplacedStepError(
-                f"It changes the {role}, so it must come before the steps that learn from the rows."
-            )
+        raise WorkbenchError(
+            f"It changes the {role}, so it must come before the steps that learn from the rows."
+        )
 
 
 @contextmanager

@@ -11,15 +11,16 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from workbench.api.context import Context, Listener
-from workbench.data.arrays import Ints
 from workbench.data.dataset import Dataset
-from workbench.data.examples import Examples, encode
+from workbench.data.dependence import by_row, find_dependence
+from workbench.data.examples import Dependence, Examples, encode
 from workbench.engine.models.problem import inputs_of, labelled_examples
-from workbench.engine.recipes.prepared import Prepared, TrainingRows
+from workbench.engine.recipes.prepared import Prepared
 from workbench.engine.recipes.recipe import Recipe, context_for
 from workbench.engine.running.progress import map_with_progress
 from workbench.errors import WorkbenchError
-from workbench.evaluation.validation import Plan, Split, Validation, given_folds, plan
+from workbench.evaluation.validation import Plan, Validation, given_folds, plan
+from workbench.learning.resampling import Split, cross_validation
 from workbench.learning.threads import available_cores
 
 Result = TypeVar("Result")
@@ -34,59 +35,48 @@ class Folds:
     recipe: Recipe
     answers: Examples
     validation: Validation
-    keys: Ints | None
+    n_rows_read: int
     seed: int
-
-    @classmethod
-    def of(
-        cls,
-        base: Prepared,
-        recipe: Recipe,
-        answers: Examples,
-        validation: Validation,
-        n_rows_read: int,
-        seed: int,
-    ) -> "Folds":
-        keys = None
-        if validation.method in ("groups", "time"):
-            keys = _keys(base.table, answers.rows, validation)
-        elif validation.method == "cv" and isinstance(validation.folds, np.ndarray):
-            keys = given_folds(validation.folds, n_rows_read)[answers.rows]
-        return cls(base, recipe, answers, validation, keys, seed)
 
     @cached_property
     def plan(self) -> Plan:
-        return plan(self.validation, self.answers.y, self.keys, self.seed)
+        folds, ids = self.validation.folds, None
+        if self.validation.method == "cv" and isinstance(folds, np.ndarray):
+            ids = given_folds(folds, self.n_rows_read)[self.answers.rows]
+        return plan(self.validation, self.answers, ids, self.seed)
 
-    def inner(self, training: Ints, folds: int) -> list[Split]:
-        """Cross-validation among some rows, which keeps to any groups or order in time."""
-        validation, keys = Validation("cv", folds), None
-        if self.keys is not None and self.validation.method != "cv":
-            validation, keys = replace(self.validation, folds=folds), self.keys[training]
-        own = plan(validation, self.answers.y[training], keys, self.seed)
-        return [own.split(number).within(training) for number in range(own.size)]
+    @property
+    def whole(self) -> Split:
+        """Every row to learn from, and none to test."""
+        return Split(np.arange(len(self.answers)), np.arange(0))
+
+    def inner(self, outer: Split, folds: int) -> list[Split]:
+        """Cross-validation among a split's training rows, which keeps to any groups or order."""
+        answers = self.answers.with_inputs(self.answers.by_column[:0], [])
+        rows = outer.training_rows(answers)
+        if rows.n_cases < 2:
+            raise WorkbenchError("One row cannot be divided into training and test rows.")
+        own = cross_validation(rows, folds, np.random.default_rng(self.seed))
+        return [split.inside(outer) for split in own]
 
     def examples(self, split: Split, context: Context) -> tuple[Examples, Examples]:
         """The rows to learn from and those to test; a filter can leave none of the latter."""
         answers, recipe, base = self.answers, self.recipe, self.base
-        training = answers.as_fold(split.training)
-        if split.counts is not None:
-            training = replace(training, weights=training.weights * split.counts)
+        training, tested = split.training_rows(answers), split.test_rows(answers)
         if not recipe.learns:
-            return training, answers.take(split.test)
+            return training if base.training is None else base.for_training(training), tested
         own, held_out = (
             base.table.take(np.searchsorted(base.table.rows, answers.rows[positions]))
             for positions in (split.training, split.test)
         )
-        drawn = None if split.counts is None else TrainingRows(training.rows, training.weights)
-        prepared = recipe.advance(replace(base, table=own, training=drawn), context)
+        prepared = recipe.advance(replace(base, table=own).learning_from(training), context)
         inputs, _ = inputs_of(prepared.table)
         training, _ = labelled_examples(prepared.table, inputs, answers.target)
         held_out = recipe.replay(prepared.steps, held_out, recipe.n_fixed)
         cells = (
             encode(held_out.frame, inputs).by_column if len(held_out) else training.by_column[:, :0]
         )
-        tested = answers.take(np.searchsorted(answers.rows, held_out.rows))
+        tested = tested.take(np.searchsorted(tested.rows, held_out.rows))
         return prepared.for_training(training), tested.with_inputs(cells, inputs)
 
     def map(
@@ -109,20 +99,23 @@ class Folds:
             return map_with_progress(one, count, threads, listener, noun)
 
 
-def _keys(table: Dataset, rows: Ints, validation: Validation) -> Ints:
-    """Each row's group, or its rank in time. Rows without a group are one group."""
-    name = validation.column
+def dependence_of(table: Dataset, validation: Validation) -> Dependence:
+    """What the user has said of the rows, or else what the table shows."""
+    name, method = validation.column, validation.method
+    if method not in ("groups", "time"):
+        return Dependence() if validation.independent else find_dependence(table)
     kind = table.kinds[name] if name in table.roles else table.column(name).kind
     if name == table.target:
         raise WorkbenchError(f"“{name}” is the target, so it cannot also divide the rows.")
-    cells = table.frame[name].take(np.searchsorted(table.rows, rows))
-    if validation.method == "groups":
-        return pd.factorize(cells)[0]
+    cells = table.frame[name]
+    if method == "groups":  # rows without a group are one group
+        return Dependence(by_row(table, pd.factorize(cells)[0]), (name,))
     if kind not in ("date", "numeric") and not table.column(name).ordered:
         raise WorkbenchError(f"“{name}” must hold dates or numbers to put the rows in time order.")
-    if (lacking := cells.isna().to_numpy()).any():
+    used = labelled_examples(table, [], table.column(str(table.target)))[0].rows
+    if len(lacking := np.intersect1d(table.rows[cells.isna().to_numpy()], used)):
         raise WorkbenchError(
-            f"Row {rows[lacking.argmax()] + 1:,} has no “{name}”, so it has no place in time. "
+            f"Row {lacking[0] + 1:,} has no “{name}”, so it has no place in time. "
             f"A filter step with “not missing([{name}])” leaves out such rows."
         )
-    return pd.factorize(cells, sort=True)[0]
+    return Dependence(times=by_row(table, pd.factorize(cells, sort=True)[0]), time_column=name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,7 +10,6 @@ import numpy as np
 from workbench.api.context import Context, Listener
 from workbench.api.model import AssociationModel
 from workbench.api.technique import GOALS
-from workbench.data.arrays import Ints
 from workbench.data.baskets import Baskets
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples, encode
@@ -26,7 +25,7 @@ from workbench.engine.recipes.fitted_steps import needed_for
 from workbench.engine.recipes.prepared import Prepared, StepSpec, TrainingRows
 from workbench.engine.recipes.recipe import Recipe, context_for
 from workbench.engine.running import memory
-from workbench.engine.running.folds import Folds
+from workbench.engine.running.folds import Folds, dependence_of
 from workbench.engine.running.spec import RunSpec
 from workbench.engine.running.spreading import send
 from workbench.engine.running.testing import evaluate, try_split
@@ -35,7 +34,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.classification import ClassEvaluation, class_index
 from workbench.evaluation.decisions import Rule, decided
 from workbench.evaluation.report import OwnReport, Report
-from workbench.evaluation.validation import Split
+from workbench.learning.resampling import Split, holdout
 
 Result = TypeVar("Result")
 
@@ -71,10 +70,15 @@ class Run:
         self.spec, self.technique = spec, registry[spec.technique]
         self._sent: dict[object, Sent[Any]] = {}
         self.params = validated(self.technique.params, spec.params, "parameter")
-        self.recipe = Recipe(steps, registry)
         self.listener: Listener | None = None
         self.edit_history = EditHistory()
         self.predicts = GOALS[self.technique.tasks[0]] == "predict"
+        posed = (
+            data.with_suggested_target()
+            if self.predicts and isinstance(data, Dataset) and steps
+            else None
+        )
+        self.recipe = Recipe(steps, registry, posed)
         self.data, self._test = data, spec.validation.test_path if test is None else test
         spec.validation.check()
         if not self.predicts and (spec.tuning or spec.decision or spec.edits is not None):
@@ -108,29 +112,29 @@ class Run:
                 data.with_suggested_target() if self.predicts else data.without_suggested_target()
             )
         base = self.recipe.fixed(data, self.listener)
-        if not (self.predicts and self.recipe.learns):
+        if not self.predicts:
             return base
-        return replace(base, table=with_target_for(self.technique, base.table)[0])
+        found = partial(dependence_of, base.table.with_suggested_target(), self.spec.validation)
+        table = base.table
+        if self.recipe.learns:
+            table = with_target_for(self.technique, table)[0].with_weighting(table.weighting)
+        return replace(base, table=table, find_dependence=cache(found))
 
     @cached_property
     def _base_problem(self) -> Problem:
-        return self._pose(self._base.table)
+        return self._pose(replace(self._base, training=None))
 
     @cached_property
     def folds(self) -> Folds:
         base = self._base
         if self.recipe.learns:
-            answers, _ = labelled_examples(
-                base.table, [], base.table.column(str(base.table.target))
-            )
+            target = base.table.column(str(base.table.target))
+            answers = base.with_dependence(labelled_examples(base.table, [], target)[0])
         else:
-            base, answers = (
-                replace(base, table=self._base_problem.table),
-                self._base_problem.examples,
-            )
-        return Folds.of(
-            base, self.recipe, answers, self.spec.validation, len(self.data), self.spec.seed
-        )
+            base = replace(base, table=self._base_problem.table)
+            answers = self._base_problem.examples
+        validation = self.spec.validation
+        return Folds(base, self.recipe, answers, validation, len(self.data), self.spec.seed)
 
     @cached_property
     def positive(self) -> str | None:
@@ -142,19 +146,21 @@ class Run:
     @cached_property
     def held_out(self) -> Split | None:
         """A tree that is edited by hand is itself tested, so it must not see those rows."""
-        holds_out = self.spec.validation.method in ("split", "groups", "time")
-        if self.spec.edits is None or not holds_out:
+        validation = self.spec.validation
+        if self.spec.edits is None or validation.method not in ("split", "groups", "time"):
             return None
-        plan = self.folds.plan
-        return plan.split(plan.size - 1)
+        answers = self.folds.answers
+        if validation.method == "split" and answers.find_dependence().is_found:
+            rng = np.random.default_rng(self.spec.seed)
+            return holdout(answers, 1 - validation.train_share, rng)
+        return self.folds.plan.splits[-1]
 
     @cached_property
     def prepared(self) -> Prepared:
         """The table after every step, each fitted to the model's training rows."""
         base = self._base
         if self.held_out is not None:
-            own = self.folds.answers.take(self.held_out.training)
-            base = replace(base, training=TrainingRows(own.rows, own.weights))
+            base = base.learning_from(self.held_out.training_rows(self.folds.answers))
         return self.recipe.advance(base, self._context())
 
     @cached_property
@@ -163,7 +169,7 @@ class Run:
             return pose(self.data, self.technique)
         prepared = self.prepared
         if self.recipe.learns or prepared.training is not None:
-            problem = self._pose(prepared.table, prepared.training)
+            problem = self._pose(prepared)
         else:
             problem = self._base_problem
         return replace(problem, notes=prepared.notes + problem.notes)
@@ -175,9 +181,12 @@ class Run:
         is_large = data.by_column.size > _CELLS_WORTH_THREADS
         return room if self.technique.capabilities.threads and is_large else 1
 
-    def _pose(self, table: Dataset, training: TrainingRows | None = None) -> Problem:
-        memory.require_for_encoding(self.technique, table)
-        return pose(table, self.technique, self.spec.layout, training)
+    def _pose(self, prepared: Prepared) -> Problem:
+        memory.require_for_encoding(self.technique, prepared.table)
+        problem = pose(prepared.table, self.technique, self.spec.layout, prepared.training)
+        if not self.predicts:
+            return problem
+        return replace(problem, given=prepared.with_dependence(problem.examples))
 
     @cached_property
     def undecided_model(self) -> FittedModel:
@@ -185,8 +194,7 @@ class Run:
         problem, context = self.problem, self._context()
         if isinstance(problem.given, Examples):
             memory.require_for_fit(self.technique, self.params, problem.given)
-        rows = self.held_out.training if self.held_out else None
-        fit = partial(self._fit, problem.given, rows, context)
+        fit = partial(self._fit, problem.given, self.held_out, context)
         if self.spec.edits is None:
             model = fit()
         else:
@@ -246,6 +254,8 @@ class Run:
         )  # names gaps
         for name in data.names_with("weight"):
             table = table.with_role(name, "weight") if name in table.roles else table
+        if table.weights is not None and data.weighting:
+            table = replace(table, reading=table.reading | {"weights": data.weighting})
         return replace(table, source_rows=None)
 
     @property
@@ -268,7 +278,7 @@ class Run:
     def send_ahead(self) -> None:
         """Have the cluster, if there is one, start on the test while other work goes on here."""
         if self.scheduler is not None and self.is_tested_apart and try_split not in self._sent:
-            self._sent[try_split] = send(self, try_split, self.folds.plan.size)
+            self._sent[try_split] = send(self, try_split, len(self.folds.plan.splits))
 
     @property
     def seconds_saved(self) -> float:
@@ -279,25 +289,21 @@ class Run:
         """Steps, tuning and technique from a split's training rows alone, and its test rows."""
         share = 0.5 * self.recipe.learns
         training, tested = self.folds.examples(split, context.part(0, share))
-        return self._fit(training, split.training, context.part(share, 1)), tested
+        return self._fit(training, split, context.part(share, 1)), tested
 
     @cached_property
     def tuner(self) -> Tuner:
         return Tuner.of(self.technique, self.spec, self.folds, self.positive)
 
-    def _fit(
-        self, data: Examples | Baskets, positions: Ints | None, context: Context
-    ) -> FittedModel:
+    def _fit(self, data: Examples | Baskets, outer: Split | None, context: Context) -> FittedModel:
         if self.spec.tuning is None:
             return FittedModel.fit(self.technique, self.params, data, context)
-        is_of_all_rows = positions is None
-        positions = np.arange(len(self.folds.answers)) if positions is None else positions
         seed = int(context.rng.integers(2**63))
-        if self.scheduler is not None and is_of_all_rows:
-            count = len(self.tuner.splits(positions))
+        if self.scheduler is not None and outer is None:
+            count = len(self.tuner.splits(self.folds.whole))
             scores = self.each(partial(_score_inner_split, seed), count, "Tuning on fold")
         else:
-            scores = self.tuner.scores(positions, seed, context.part(0, 0.95))
+            scores = self.tuner.scores(outer or self.folds.whole, seed, context.part(0, 0.95))
         params, tuned = self.tuner.choose(scores)
         model = FittedModel.fit(self.technique, params, data, context.part(0.95, 1))
         return replace(model, tuned=tuned)
@@ -307,5 +313,5 @@ class Run:
 
 
 def _score_inner_split(seed: int, run: Run, number: int, context: Context) -> list[float]:
-    split = run.tuner.splits(np.arange(len(run.folds.answers)))[number]
+    split = run.tuner.splits(run.folds.whole)[number]
     return run.tuner.score_split(split, (seed, number), context)

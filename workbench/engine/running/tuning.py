@@ -9,7 +9,6 @@ import numpy as np
 from workbench.api.context import Context
 from workbench.api.params import Params
 from workbench.api.technique import Technique
-from workbench.data.arrays import Ints
 from workbench.data.options import validated
 from workbench.engine.models.fitted import FittedModel
 from workbench.engine.models.tuned import Tuned
@@ -21,7 +20,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.classification import class_index
 from workbench.evaluation.metrics import LOWER_IS_BETTER, metric_for
 from workbench.evaluation.predictions import score_of
-from workbench.evaluation.validation import Split
+from workbench.learning.resampling import Split
 from workbench.learning.threads import map_threads
 
 
@@ -62,12 +61,12 @@ class Tuner:
         chosen = list(islice(distinct.values(), most))
         return cls(technique, folds, list(ranges), chosen, metric, index, tuning.folds)
 
-    def splits(self, training: Ints) -> list[Split]:
-        return self.folds.inner(training, self.n_folds)
+    def splits(self, outer: Split) -> list[Split]:
+        return self.folds.inner(outer, self.n_folds)
 
-    def scores(self, training: Ints, seed: int, context: Context) -> list[list[float]]:
-        """Those of the candidates in each split of some positions of the answers."""
-        splits = self.splits(training)
+    def scores(self, outer: Split, seed: int, context: Context) -> list[list[float]]:
+        """Those of the candidates in each split of the ``outer`` one's training rows."""
+        splits = self.splits(outer)
         return [
             self.score_split(own, (seed, n), context.part(n / len(splits), (n + 1) / len(splits)))
             for n, own in enumerate(splits)

@@ -60,9 +60,8 @@ def as_command(run: RunResult) -> str:
         if name in ("kinds", "roles"):
             words += [f"--{name[:-1]}={column}={own}" for column, own in value.items()]
         else:
-            words.append(
-                f"--target={value}" if name == "target" else f"--read={name}={_text(value)}"
-            )
+            is_flag = name in ("target", "weights")
+            words.append(f"--{name}={value}" if is_flag else f"--read={name}={_text(value)}")
     for name, value in ((_layout(run) or {}) | _options(run)).items():
         if name in run.spec.params:
             words += ["--set", f"{name}={_text(value)}"]
@@ -95,6 +94,7 @@ def _source(run: RunResult) -> tuple[str, dict[str, Any]]:
         "target": data.target.name if data.target and is_chosen else None,
         "kinds": {name: data.columns[name].kind for name in data.chosen_kinds},
         "roles": {n: r for n, r in data.roles.items() if r not in ("target", origin.roles[n])},
+        "weights": data.reading.get("weights"),
         "baskets": data.reading.get("layout") == "lines",
     }
     options = {name: value for name, value in origin.options.items() if value is not None}
@@ -162,6 +162,8 @@ def _validation(validation: Validation) -> Iterator[tuple[str, Any]]:
         yield "folds", validation.folds
     if method == "cv" and validation.repeats > 1:
         yield "repeats", validation.repeats
+    if validation.independent and method in ("cv", "test-file"):
+        yield "independent", True
     others = {
         "groups": ("group", validation.column),
         "time": ("time", validation.column),

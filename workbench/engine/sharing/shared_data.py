@@ -17,6 +17,7 @@ from workbench.data.columns import Column, Note, Role, format_moment, format_num
 from workbench.data.dataset import Dataset
 from workbench.data.profile import Profile, profile_columns
 from workbench.data.records import Record, pack
+from workbench.data.weights import Weighting
 from workbench.engine.recipes.prepared import StepSpec
 from workbench.engine.sharing.origin import Origin
 
@@ -58,6 +59,7 @@ class SharedData(Record):
     kept_file: str = ""
     source: "SharedData | None" = None
     steps: tuple[ShownStep, ...] = ()
+    weighting: Weighting | None = None
 
     @classmethod
     def of(
@@ -94,6 +96,7 @@ class SharedData(Record):
             is_for_association(data, layout),
             earlier.origin if earlier else None,
             write_cells({"row": pa.array(data.rows)}, folder) if len(data) < n_rows else "",
+            weighting=data.weighting,
         )
 
     @staticmethod
@@ -133,7 +136,8 @@ class SharedData(Record):
 
     def same_as(self, other: "SharedData") -> bool:
         first, second = (
-            (own.as_read.files, own.as_read.roles, pack(own.recipe).text) for own in (self, other)
+            (own.as_read.files, own.as_read.roles, own.weighting, pack(own.recipe).text)
+            for own in (self, other)
         )
         return first == second
 

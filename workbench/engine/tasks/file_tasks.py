@@ -45,6 +45,9 @@ def read_again(host: Host, earlier: SharedData, source: str, options: dict[str, 
         if role != suggested.get(name) or (role == "target" and not earlier.target_is_suggested):
             with suppress(WorkbenchError):
                 data = data.with_role(name, role)
+    if "weights" in earlier.reading:
+        with suppress(WorkbenchError):
+            data = data.with_weighting(earlier.weighting)
     return with_recipe(host, _shared(host, data, source, origin), recipe)
 
 

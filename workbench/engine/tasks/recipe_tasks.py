@@ -9,37 +9,29 @@ import pandas as pd
 from workbench.data.columns import Kind, Role
 from workbench.data.loading import read_table
 from workbench.data.readers.databases.reading import is_database
+from workbench.data.weights import Weighting
 from workbench.engine.plugins.blame import blaming
 from workbench.engine.processes.worker_process import Host
 from workbench.engine.recipes.prepared import Prepared, StepSpec
-from workbench.engine.recipes.recipe import MisplacedStepError, Recipe, context_for
+from workbench.engine.recipes.recipe import Recipe, context_for
 from workbench.engine.sharing.origin import Origin
 from workbench.engine.sharing.shared_data import SharedData, ShownStep
 
 
 def with_recipe(host: Host, source: SharedData, specs: Sequence[StepSpec]) -> SharedData:
-    """``source`` after the steps. One that changes the target moves above those that learn."""
+    """``source`` after the steps, which the recipe may put in another order."""
     if not specs:
         return source
-    recipe, prepared = Recipe(specs, host.registry), Prepared(source.open())
+    prepared = Prepared(source.open())
+    recipe = Recipe(specs, host.registry, prepared.table)
     shown: list[ShownStep] = []
     context = context_for(0, 0, listener=host.report)
-    for position, spec in enumerate(specs):
+    for position, spec in enumerate(recipe.specs):
         before, part = (
             prepared.table,
             context.part(position / len(specs), (position + 1) / len(specs)),
         )
-        try:
-            prepared = recipe.advance(prepared, part, position + 1)
-        except MisplacedStepError:
-            others = [*specs[:position], *specs[position + 1 :]]
-            if not {c.name for c in recipe.reads(position, before)} <= set(
-                shown[recipe.n_fixed].columns
-            ):
-                raise
-            return with_recipe(
-                host, source, [*others[: recipe.n_fixed], spec, *others[recipe.n_fixed :]]
-            )
+        prepared = recipe.advance(prepared, part, position + 1)
         step, after = prepared.steps[-1], prepared.table
         with blaming(step.title):
             view = host.registry.step(spec.id).view(step.step) if step.step else None
@@ -54,7 +46,7 @@ def with_recipe(host: Host, source: SharedData, specs: Sequence[StepSpec]) -> Sh
                 view.for_display() if view else None,
             )
         )
-    return share_prepared(host, source, prepared, tuple(shown))
+    return share_prepared(host, source, replace(prepared, table=prepared.filtered), tuple(shown))
 
 
 def share_prepared(
@@ -65,12 +57,7 @@ def share_prepared(
 
 
 def add_step(host: Host, data: SharedData, spec: StepSpec) -> SharedData:
-    specs = list(data.recipe)
-    recipe = Recipe([*specs, spec], host.registry)
-    # Duplicates that were removed within each fold would still be there across the folds.
-    goes_first = recipe.thins_whole_table(len(specs))
-    specs.insert(min(recipe.n_fixed, len(specs)) if goes_first else len(specs), spec)
-    return with_recipe(host, data.as_read, specs)
+    return with_recipe(host, data.as_read, [*data.recipe, spec])
 
 
 def edit_step(host: Host, data: SharedData, position: int, params: dict[str, object]) -> SharedData:
@@ -114,6 +101,12 @@ def change_roles(host: Host, data: SharedData, roles: Mapping[str, Role]) -> Sha
         elif position is not None:
             specs[position] = replace(specs[position], roles=specs[position].roles | {name: role})
     return with_recipe(host, SharedData.of(table, host.scratch, data.as_read), specs)
+
+
+def change_weighting(host: Host, data: SharedData, weighting: Weighting | None) -> SharedData:
+    data.open().with_weighting(weighting)  # refuses weights that a step made, too
+    table = data.as_read.open().with_weighting(weighting)
+    return with_recipe(host, SharedData.of(table, host.scratch, data.as_read), data.recipe)
 
 
 def change_kind(host: Host, data: SharedData, name: str, kind: Kind) -> SharedData:

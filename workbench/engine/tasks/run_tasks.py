@@ -72,7 +72,7 @@ def _run(
     current = Run(host.registry, spec, data.as_read.open(), data.recipe, test_rows, scheduler)
     if spec.edits is not None:
         current.edit_history = _edit_history(spec, data)
-    first_share = 1 / (1 + current.folds.plan.size) if current.is_tested_apart else 1.0
+    first_share = 1 / (1 + len(current.folds.plan.splits)) if current.is_tested_apart else 1.0
     current.send_ahead()
     if current.is_tested_apart and scheduler is None:
         current.fits_at_once()  # too little memory for the test is found before the first fit
@@ -91,7 +91,9 @@ def _run(
         test = SharedData.of(current.test_table, host.scratch)
     model, table = current.undecided_model, data
     learns_otherwise = current.recipe.learns and (spec.seed or current.held_out)
-    if data.steps and (learns_otherwise or not current.predicts):
+    if data.steps and (
+        learns_otherwise or not current.predicts or current.prepared.passed is not None
+    ):
         table = share_prepared(host, data.as_read, current.prepared, data.steps)
     listen(first_share, 1 - first_share, "Testing" if current.predicts else "Describing the result")
     report = current.report
@@ -146,7 +148,15 @@ _last_edited: dict[str, EditHistory] = {}
 def _edit_history(spec: RunSpec, data: SharedData) -> EditHistory:
     """Runs that differ only in their edits or decision rule start from the same tree."""
     source = data.as_read
-    key = pack((replace(spec, edits=[], decision=None), source.files, source.roles, data.recipe))
+    key = pack(
+        (
+            replace(spec, edits=[], decision=None),
+            source.files,
+            source.roles,
+            data.recipe,
+            data.weighting,
+        )
+    )
     if key.text not in _last_edited:
         _last_edited.clear()
     return _last_edited.setdefault(key.text, EditHistory())

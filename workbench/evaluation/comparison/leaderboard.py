@@ -130,8 +130,6 @@ class Leaderboard(Record):
         text += f" among runs with {self._floor_text}" if self.floor else ""
         if not self._first.sampling.is_held_out:
             return f"{text}, but on the training rows, which flatter complex models."
-        if self._first.understates(self.metric):
-            return f"{text}, but leave-one-out understates it unevenly. Use folds for a verdict."
         found = self.verdicts if self.reference is leader else self._verdicts(leader, True)
         beaten = {name for name, verdict in found.items() if verdict.word == "worse"}
         guessing = self._field[-1]
@@ -288,7 +286,7 @@ class Leaderboard(Record):
         return f"{TITLES[metric]} of at {'most' if metric in LOWER_IS_BETTER else 'least'} {text}"
 
     def _verdicts(self, reference: Standing | None, was_picked: bool) -> dict[str, Verdict]:
-        is_fair = self._first.sampling.is_held_out and not self._first.understates(self.metric)
+        is_fair = self._first.sampling.is_held_out
         if reference is None or not is_fair:
             return {}
         merits = [self._sign * own.evaluation.part_scores(self.metric) for own in self._field]

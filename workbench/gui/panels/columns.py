@@ -108,6 +108,8 @@ def _card(data: SharedData, name: str) -> Card:
     facts: list[str] = [kind]
     if role in ("id", "ignored"):
         facts.append("identifier" if role == "id" else role)
+    elif role == "weight":
+        facts = ["counts" if data.weighting == "counts" else "sampling weights"]
     elif profile.missing:
         facts.append(f"{format_share(profile.missing / data.n_kept)} missing")
     tooltip = (

@@ -1,11 +1,13 @@
-"""What to leave out of a clustering, and how a table holds its baskets."""
+"""What the weights mean, what to leave out of a clustering, and how a table holds its baskets."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.data.basket_layouts import LAYOUTS
+from workbench.engine.tasks.recipe_tasks import change_weighting
 from workbench.gui.state.session import Session
 from workbench.gui.widgets.basics import Choice, add_field, form
 from workbench.gui.widgets.forms import entry
@@ -22,6 +24,30 @@ def seed_entry(session: Session) -> QLineEdit:
     session.setup_changed.connect(follow)
     session.settings_replaced.connect(lambda: made.setText(str(session.setup.seed)))
     return made
+
+
+class WeightsForm(QWidget):
+    """Shown only for a table with weights."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.weighting = Choice(partial(session.document.change, "Reweighting", change_weighting))
+        fields = form()
+        meaning = (
+            "A count says that a row stands for so many identical cases. A sampling weight says "
+            "how much a row matters, and its unit changes nothing."
+        )
+        add_field(fields, "Weights", self.weighting, meaning)
+        self.setLayout(fields)
+        session.setup_changed.connect(self._refresh)
+        session.failed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        weighting = self._session.data and self._session.data.weighting
+        self.weighting.offer({"counts": "Counts", "sampling": "Sampling weights"}, weighting)
+        self.setHidden(weighting is None)
 
 
 class ClusterForm(QWidget):

@@ -46,7 +46,8 @@ class RunHistory(QWidget):
         if isinstance(report, Evaluation):
             validation = run.spec.validation
             is_one_part = run.spec.edits is not None and validation.method in ("groups", "time")
-            test = f"held out by {validation.column}" if is_one_part else validation.brief
+            test = validation.brief(report.sampling.groups is not None, report.sampling.is_forward)
+            test = f"held out by {validation.column}" if is_one_part else test
             brief = [settings, report.target.name, test]
             if metric_of(report) == "auc":
                 # Accuracy hides a rare class, and AUC does not show what a decision rule does.

@@ -15,7 +15,8 @@ from workbench.gui.widgets.files import ask_for_data
 from workbench.gui.widgets.forms import entry
 
 _METHODS = {
-    "cv": "Cross-validation",
+    "cv": "Automatic folds",
+    "random": "Random folds",
     "groups": "Folds by group",
     "time": "Forward in time",
     "leave-one-out": "Leave one out",
@@ -24,6 +25,10 @@ _METHODS = {
     "test-file": "Separate test file",
     "training": "Training set (optimistic)",
 }
+_METHOD_HELP = (
+    "Which rows score the model. Automatic folds keep each customer's rows and any copies "
+    "together, and run forward in time where the target follows a date. Random folds do not."
+)
 _MOST_OFFERED_CLASSES = 1_000
 
 
@@ -35,7 +40,7 @@ class TargetForm(QWidget):
         self.target = Choice(lambda name: session.document.change_column(name, role="target"))
         self.target.setPlaceholderText("Choose a column")
         self.positive = Choice(lambda value: session.choose(positive=value))
-        self.method = Choice(lambda method: self._validate(method=method))
+        self.method = Choice(self._set_method)
         self.folds = entry(
             validation.folds, ["integer"], lambda n: self._validate(folds=n), validation.folds
         )
@@ -49,17 +54,19 @@ class TargetForm(QWidget):
         self.column = Choice(lambda name: self._validate(column=name))
         self.column.setPlaceholderText("Choose a column")
         self.test_file = button("", self._choose_test_file)
+        self.copies = Choice(lambda is_scored: self._validate(independent=is_scored))
         self._form = form()
         self._target_title = add_field(self._form, "Target", self.target, "The column to predict.")
         for title, control, help_ in (
             ("Positive class", self.positive, "The class that recall and precision refer to."),
-            ("Test by", self.method, "Which rows score the model."),
+            ("Test by", self.method, _METHOD_HELP),
             ("Column", self.column, "Groups, such as patients, are never split; or the time."),
             ("Folds", self.folds, "Each fold is tested once, by a model of the others."),
             ("Repeats", self.repeats, "With new folds each time, which steadies the scores."),
             ("Samples", self.samples, "Each is tested on the rows that it did not draw."),
             ("Train on", self.share, "The share of rows to learn from; the rest are tested."),
             ("Test rows", self.test_file, "A file with the same columns."),
+            ("Copies", self.copies, "What to do with test rows that are training rows too."),
             ("Seed", seed_entry(session), "The same seed gives the same folds and the same model."),
         ):
             add_field(self._form, title, control, help_)
@@ -71,6 +78,10 @@ class TargetForm(QWidget):
 
     def _validate(self, **changes: Any) -> None:
         self._session.choose(validation=replace(self._session.setup.validation, **changes))
+
+    def _set_method(self, method: str) -> None:
+        is_random = method == "random"
+        self._validate(method="cv" if is_random else method, independent=is_random)
 
     def _set_share(self, share: object) -> None:
         is_percentage = isinstance(share, int | float) and share > 1
@@ -99,7 +110,9 @@ class TargetForm(QWidget):
         labels = target.labels[:_MOST_OFFERED_CLASSES] if target else []
         self.positive.offer({value: value for value in labels}, setup.positive)
         method = setup.validation.method
-        self.method.offer(_METHODS, method)
+        is_independent = setup.validation.independent
+        self.method.offer(_METHODS, "random" if method == "cv" and is_independent else method)
+        self.copies.offer({False: "Leave them out", True: "Score them"}, is_independent)
         kinds = ("date", "numeric") if method == "time" else KINDS
         keys = [own.name for own in columns if own.kind in kinds and own is not target]
         self.column.offer({name: name for name in keys}, setup.validation.column)
@@ -114,5 +127,6 @@ class TargetForm(QWidget):
             (self.samples, ["bootstrap"]),
             (self.share, ["split"]),
             (self.test_file, ["test-file"]),
+            (self.copies, ["test-file"]),
         ):
             self._form.setRowVisible(control, method in own)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 from workbench.api.technique import Goal
 from workbench.data.columns import counted
 from workbench.engine.plugins.parameters import parameters_of
-from workbench.gui.panels.goal_forms import BasketForm, ClusterForm
+from workbench.gui.panels.goal_forms import BasketForm, ClusterForm, WeightsForm
 from workbench.gui.panels.target import TargetForm
 from workbench.gui.panels.tuning import TuningForm
 from workbench.gui.state.session import Session
@@ -61,6 +61,7 @@ class TechniquePanel(QWidget):
         self.target = TargetForm(session)
         self.clustering = ClusterForm(session)
         self.baskets = BasketForm(session)
+        self.weights = WeightsForm(session)
         self._goal_title = label(style="section")
         self.goals = {goal: self._goal_button(goal) for goal in _GOAL_SECTIONS}
         keys = RUN_SHORTCUT.toString(QKeySequence.SequenceFormat.NativeText)
@@ -74,7 +75,12 @@ class TechniquePanel(QWidget):
             self._form_box,
             self.tuning,
             column(
-                self._goal_title, self.target, self.clustering, self.baskets, margin=(0, 8, 0, 0)
+                self._goal_title,
+                self.target,
+                self.clustering,
+                self.baskets,
+                self.weights,
+                margin=(0, 8, 0, 0),
             ),
             STRETCH,
             margin=(12, 0, 12, 0),

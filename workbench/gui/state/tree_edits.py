@@ -22,7 +22,7 @@ def first_spec(spec: RunSpec, hold_out: bool) -> RunSpec:
     elif validation.method in ("groups", "time"):
         validation = replace(validation, folds=3 if validation.method == "groups" else 2)
     elif validation.method not in ("split", "test-file"):
-        validation = Validation("split")
+        validation = Validation("split", independent=validation.independent)
     return replace(spec, validation=validation, edits=[])
 
 
