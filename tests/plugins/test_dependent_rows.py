@@ -9,7 +9,9 @@ from sklearn.linear_model import LassoCV
 from workbench import api
 from workbench.data.examples import Dependence
 from workbench_plugins.baselines import linear
+from workbench_plugins.preparation.selection import tables
 from workbench_plugins.preparation.selection.params import SelectParams
+from workbench_plugins.preparation.selection.ranking import score_inputs
 from workbench_plugins.preparation.selection.relief import relief_scores
 from workbench_plugins.preparation.selection.wrapper import Trials
 from workbench_plugins.trees.c50 import C50Params
@@ -123,6 +125,21 @@ def test_a_penalty_is_chosen_on_other_groups(inputs):
     data = customers(40, inputs, has_classes=False)
     honest, flattered = (linear.fit(rows, None, context()) for rows in (data, independent(data)))
     assert honest.penalty > 10 > flattered.penalty
+
+
+def test_many_categories_are_compared_with_chance_among_groups_and_cases():
+    def gain(data, codes):
+        town = api.Column("town", "nominal", tuple(map(str, range(40))))
+        data = data.with_inputs(codes[None] * 1.0, [town])
+        return score_inputs(data, tables.information_gain, context())[0]
+
+    data = customers()
+    assert gain(data, data.groups % 40) < 0.02 < gain(independent(data), data.groups % 40)
+
+    towns, y = np.arange(80) // 2, np.arange(80) % 2
+    counts = np.where(towns % 2 == y, 75.0, 25.0)
+    table = replace(examples([towns], y), weights=counts, counts=counts)
+    assert gain(table, towns) == pytest.approx(0.189, abs=0.015)
 
 
 def test_a_wrapped_estimator_gets_folds_of_whole_groups():

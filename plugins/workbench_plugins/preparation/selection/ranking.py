@@ -1,6 +1,6 @@
 """Scoring each input alone, and putting scores in order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import count
 
 import numpy as np
@@ -31,21 +31,29 @@ def score_inputs(
         own = measure(tables.cross(codes, classes, data.weights)) if codes.max() > 1 else 0.0
         if data.inputs[position].is_nominal and codes.max() > MANY_LABELS:
             # Many labels fit any target in part, so only what they score beyond chance counts.
-            rng = np.random.default_rng(seed)
-            shuffles = range(min(_SHUFFLES, _MOST_SHUFFLED_ROWS // len(data) + 1))
-            if data.counts is None:
-                junk = (
-                    tables.cross(rng.permutation(codes), classes, data.weights) for _ in shuffles
-                )
-            else:  # shuffling rows would move all of a row's cases together
-                table = tables.cross(codes, classes, data.weights)
-                junk = (tables.by_chance(table, cases.n_cases(data), rng) for _ in shuffles)
-            own -= max(map(measure, junk))
+            own -= max(map(measure, _by_chance(data, codes, classes, np.random.default_rng(seed))))
         context.progress(next(done) / len(data.inputs), "Scoring the inputs")
         return own if own > 1e-12 else 0.0
 
     threads = context.threads if len(data) > _ROWS_WORTH_THREADS else 1
     return np.array(api.map_threads(score, range(len(data.inputs)), threads))
+
+
+def _by_chance(
+    data: api.Examples, codes: api.Ints, classes: api.Ints, rng: np.random.Generator
+) -> Iterator[api.Floats]:
+    """Cross-tables of the input, shuffled. One that describes whole groups is shuffled by group."""
+    units, of_unit = np.arange(len(data)), codes
+    if (groups := cases.groups_of(data)) is not None:
+        of_group = codes[np.unique(groups, return_index=True)[1]]
+        if np.array_equal(of_group[groups], codes):
+            units, of_unit = groups, of_group
+    for _ in range(min(_SHUFFLES, _MOST_SHUFFLED_ROWS // len(data) + 1)):
+        if data.counts is not None and units is not groups:  # a row's cases must not move together
+            table = tables.cross(codes, classes, data.weights)
+            yield tables.by_chance(table, cases.n_cases(data), rng)
+        else:
+            yield tables.cross(rng.permutation(of_unit)[units], classes, data.weights)
 
 
 def best_first(data: api.Examples, scores: api.Floats) -> api.Ints:

@@ -119,7 +119,7 @@ class Grove(api.Record):
             starts_of(np.bincount(leaves)).astype(np.int32),
             slots.astype(np.uint16),
             estimates,
-            weight[is_leaf].astype(np.int32),
+            weight[is_leaf].astype(np.int32 if weight.max() < 2**31 else np.int64),
             squares,
         )
 
