@@ -1,7 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
+import workbench as wb
 from workbench.data.columns import Column
 from workbench.data.examples import Examples
 from workbench.evaluation.comparison.entries import Entry
@@ -38,6 +40,74 @@ def test_the_earthquake_example():
     assert list(frame.accuracy) == pytest.approx([0.996, 0.999, 0.999, 0.951])
     assert frame.verdict["often"] == "misses the floor"
     assert "No run has" in board.ranked(floor=("precision", 0.5)).headline
+
+
+@pytest.fixture(scope="module")
+def churn():
+    rng = np.random.default_rng(0)
+    y = rng.random(600) < 0.27
+    frame = pd.DataFrame({"x": rng.normal(size=600) + y, "y": np.where(y, "yes", "no")})
+    return wb.load(frame, target="y")
+
+
+def least_cost(miss):
+    return "logistic", {"decision": wb.decision("cost", costs=f"yes as no={miss}")}
+
+
+def test_two_classes_rank_by_auc_with_accuracy_beside_it(churn):
+    board = wb.compare(["logistic", ("c45", {"min_leaf": 20})], churn, floor=("recall", 0.1))
+    assert board.metric == "auc"
+    assert {"AUC", "Accuracy", "Recall"} <= {column.name for column in board.view().columns}
+    trial = wb.experiment([churn], ["logistic"])
+    accuracy = wb.evaluate("logistic", churn).details["accuracy"].text
+    assert trial.metrics == ["auc"] and accuracy in trial.view().columns[2].values[0]
+    with pytest.raises(wb.WorkbenchError, match="costs"):
+        board.ranked("mean_cost")
+
+
+def test_runs_and_the_baseline_are_ranked_under_the_last_costs(churn):
+    techniques = [least_cost(2), "naive-bayes", least_cost(5)]
+    board = wb.compare(techniques, churn)
+    assert board.metric == "mean_cost" and board.leader.position == 2
+    assert board.frame.mean_cost.is_monotonic_increasing
+    for run in board.standings:
+        _, false_alarms, misses, _ = run.evaluation.counts
+        assert board.frame.total_cost[run.name] == false_alarms + 5 * misses
+    assert board.frame.total_cost["Always “yes”"] == (churn.frame.y == "no").sum()
+    assert "5 for “yes” as “no”" in board.view().caption and board.names[2] in board.note
+    assert "Always “no”" in board.ranked("accuracy").frame.index
+    costs = wb.experiment([churn], techniques).scores.iloc[0]
+    assert list(costs) == pytest.approx(list(board.frame.mean_cost[board.names]))
+
+
+@pytest.mark.parametrize("rule", [least_cost(9)[1]["decision"], wb.decision("threshold", at=0.1)])
+def test_no_run_leads_from_below_the_baseline(churn, rule):
+    board = wb.compare(["logistic"], churn, decision=rule, rank_by="accuracy")
+    assert board.frame.technique.iloc[0] == "baseline" and "leader" not in set(board.frame.verdict)
+    assert board.headline.startswith("No run beats guessing")
+
+
+def test_the_headline_gives_the_verdict_of_the_table():
+    rng, y = np.random.default_rng(0), np.arange(300) // 10 % 2
+    for _ in range(30):
+        runs = {name: y ^ (rng.random(300) < 0.45) for name in "abcd"}
+        board = Leaderboard(entries(y, **runs)).ranked(against="baseline")
+        is_better = board.frame.verdict[board.leader.name] == "better"
+        assert ("and is clearly better" in board.headline) == is_better
+
+
+def test_forward_in_time_the_baseline_knows_only_the_past():
+    frame = pd.DataFrame({"t": np.arange(300), "x": np.arange(300) % 7})
+    data = wb.load(frame.assign(y=np.where(frame.t < 80, "no", "yes")), "y")
+    board = wb.compare(["naive-bayes"], data, time="t", rank_by="accuracy")
+    baseline = board.frame.loc["The commonest class so far"]
+    assert baseline.accuracy == pytest.approx(board.leader.evaluation.baseline)
+
+
+def test_leave_one_out_has_verdicts_on_auc_against_a_half(churn):
+    frame = wb.compare(["naive-bayes"], churn.take(np.arange(150)), leave_one_out=True).frame
+    baseline = frame.iloc[-1]
+    assert (baseline.auc, baseline.verdict) == (0.5, "worse") and np.isnan(baseline.low)
 
 
 def test_holms_adjustment():

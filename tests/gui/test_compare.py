@@ -63,6 +63,19 @@ def test_comparing_a_second_learner_takes_two_steps(plugin_folder, start, qtbot)
     assert analyst.window.results.isVisible()
 
 
+def test_a_result_of_another_file_is_not_announced(start):
+    analyst = start()
+    page = analyst.window.compare
+    analyst.open(SAMPLES[2].path)
+    analyst.press("Compare")
+    assert settled(analyst, page).headline.text() == page.ranking.headline
+
+    analyst.open(SAMPLES[0].path)
+    analyst.window.centre.setCurrentWidget(page)
+    headline = settled(analyst, page).headline.text()
+    assert SAMPLES[2].path.name in headline and page.ranking.board.leader.name not in headline
+
+
 def test_an_experiment_survives_a_crash(plugin_folder, start, tmp_path, monkeypatch):
     write_plugin(plugin_folder, "fragile", CRASH)
     paths = [tmp_path / f"{name}.csv" for name in ("large", "a", "b", "gone")]
@@ -81,7 +94,7 @@ def test_an_experiment_survives_a_crash(plugin_folder, start, tmp_path, monkeypa
 
     result = settled(analyst, page).plan.result()
     assert result.left_out == ["large.csv", "gone.csv"] and result.scores.count().sum() == 5
-    assert result.scores.loc["b.csv", "Fragile"] >= 0.5  # of two shapes, not three classes
+    assert result.metrics[1:3] == ["accuracy", "auc"]  # of two shapes, not three classes
     assert analyst.sees("ended unexpectedly") and page.chart.isVisible()
     analyst.press("Copy", page)
     analyst.wait(lambda: "Mean rank" in QGuiApplication.clipboard().text())

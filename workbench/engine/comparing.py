@@ -19,9 +19,9 @@ from workbench.engine.recipes.recipe import Recipe
 from workbench.engine.running.describing import settings_of, size_of
 from workbench.engine.running.runs import Run
 from workbench.errors import WorkbenchError, suggest
+from workbench.evaluation.comparison.criteria import TITLES
 from workbench.evaluation.comparison.entries import Entry
 from workbench.evaluation.comparison.leaderboard import Leaderboard, check_floor
-from workbench.evaluation.metrics import TITLES
 from workbench.evaluation.results import Evaluation
 
 Choice: TypeAlias = tuple[str, Mapping[str, Any]]
@@ -43,7 +43,8 @@ def compare(
 
     ``techniques`` holds ids or (id, own options) pairs; None is all that suit the target. With a
     ``floor`` such as ("accuracy", 0.99), only the runs that reach it are ranked. Verdicts are
-    against the leader, unless ``against`` names a run, a technique or "baseline".
+    against the leader, unless ``against`` names a run, a technique or "baseline". Without
+    ``rank_by``, runs with costs rank by "mean_cost", and two classes by "auc".
     """
     check_floor(floor)
     check_metrics(rank_by, floor[0] if floor else None)

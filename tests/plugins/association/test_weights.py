@@ -53,6 +53,12 @@ def test_counts_equal_the_expanded_rows(technique, params, make):
     assert_same_findings(technique, params, weighted(make()), wb.load(expanded(make())))
 
 
+def test_numbers_are_binned_by_their_counts():
+    frame = table().assign(age=np.random.default_rng(0).normal(40, 9, 150).round(1))
+    frame["n"] *= np.where(frame.age > 45, 5, 1)
+    assert_same_findings(*RUNS[1], weighted(frame), wb.load(expanded(frame)))
+
+
 def test_the_working_counts_by_weight():
     pair = weighted(table()), wb.load(expanded(table()))
     views = [

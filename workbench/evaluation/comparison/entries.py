@@ -1,16 +1,13 @@
-"""The runs that a leaderboard compares, and the baseline that they have to beat."""
+"""The runs that a leaderboard compares."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import field, replace
-
-import numpy as np
+from dataclasses import field
 
 from workbench.data.records import Record
 from workbench.errors import listed
 from workbench.evaluation.classification import ClassEvaluation
 from workbench.evaluation.metrics import metric_for
-from workbench.evaluation.regression import RegressionEvaluation
 from workbench.evaluation.results import Evaluation
 
 
@@ -45,12 +42,12 @@ class Entry(Record):
         return "It was tested on other rows, or on other folds of them."
 
 
-def metric_of(evaluation: Evaluation, wanted: str | None = None) -> str:
-    """The ``wanted`` metric if the target has it, or else one that its rarer class cannot fool."""
+def metric_of(evaluation: Evaluation) -> str:
+    """The metric that sums up a single run: one that its rarer class cannot fool."""
     if not isinstance(evaluation, ClassEvaluation):
-        return metric_for(wanted, evaluation.actual, 0, 0)
+        return metric_for(None, evaluation.actual, 0, 0)
     sizes = evaluation.matrix.sum(axis=1)
-    return metric_for(wanted, evaluation.actual, len(sizes), int(sizes.argmin()))
+    return metric_for(None, evaluation.actual, len(sizes), int(sizes.argmin()))
 
 
 def differences(entries: Sequence[Entry]) -> list[str]:
@@ -73,23 +70,3 @@ def distinct(names: Sequence[str]) -> list[str]:
         seen[name] += 1
         found.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return found
-
-
-def baseline_of(model: Evaluation) -> Entry:
-    """Always guessing the commonest class or the mean, on the same rows as ``model``."""
-    if isinstance(model, RegressionEvaluation):
-        errors, parts = np.abs(model.actual - model.guess), model.sampling.parts
-        sums = [np.bincount(parts, model.weights * own) for own in (errors**2, errors, 1)]
-        by_part = np.column_stack(sums[:2]) / sums[2][:, None]
-        guesses = np.full(len(errors), model.guess)
-        return Entry("Always the mean", replace(model, predicted=guesses, part_errors=by_part))
-    assert isinstance(model, ClassEvaluation)
-    guessing = replace(
-        model.with_predicted(np.full(len(model.rows), int(model.guess))),
-        probabilities=np.broadcast_to(
-            np.arange(len(model.matrix)) == model.guess, model.probabilities.shape
-        ),
-        areas=[None if area is None else 0.5 for area in model.areas],
-        part_areas=model.part_areas * 0 + 0.5,
-    )
-    return Entry(f"Always “{model.target.format(model.guess)}”", guessing)

@@ -1,7 +1,7 @@
 """The scores of several techniques on several data sets."""
 
 from collections import Counter
-from dataclasses import field
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +10,21 @@ import pandas as pd
 from workbench.api.charts import ChartView
 from workbench.api.views import TableColumn, TableView
 from workbench.data.arrays import Bools, Floats
-from workbench.data.columns import counted
+from workbench.data.columns import counted, format_number
 from workbench.data.records import Record
 from workbench.errors import listed
-from workbench.evaluation.comparison.entries import distinct, metric_of
+from workbench.evaluation.classification import ClassEvaluation
+from workbench.evaluation.comparison.criteria import (
+    COST_METRICS,
+    LOWER_IS_BETTER,
+    NO_COSTS,
+    TITLES,
+    costs_of,
+    ranking_metric,
+)
+from workbench.evaluation.comparison.entries import distinct
 from workbench.evaluation.comparison.ranks import Friedman, Ranks, complete_part
 from workbench.evaluation.comparison.verdicts import LEVEL, p_text
-from workbench.evaluation.metrics import LOWER_IS_BETTER, TITLES
 from workbench.evaluation.results import Evaluation
 
 
@@ -28,13 +36,34 @@ class Cell(Record):
     metric: str = ""
     fingerprint: str = ""
     failure: str = ""
+    confusion: Floats | None = None
+    costs: Floats | None = None
 
     @classmethod
     def of(cls, evaluation: Evaluation) -> "Cell":
-        texts = {name: own.text for name, own in evaluation.details.items()}
         return cls(
-            evaluation.metrics, texts, metric_of(evaluation), evaluation.sampling.fingerprint
+            evaluation.metrics,
+            {name: metric.text for name, metric in evaluation.details.items()},
+            ranking_metric(evaluation),
+            evaluation.sampling.fingerprint,
+            confusion=evaluation.matrix if isinstance(evaluation, ClassEvaluation) else None,
+            costs=costs_of(evaluation),
         )
+
+    def with_costs_of(self, other: "Cell") -> "Cell":
+        """Scored and ranked by the other's costs, if it was tested on the same rows."""
+        if other.costs is None or self.confusion is None or self.fingerprint != other.fingerprint:
+            return self
+        total = float((self.confusion * other.costs).sum())
+        costs = {"total_cost": total, "mean_cost": total / float(self.confusion.sum())}
+        texts = self.texts | {name: format_number(cost, 4) for name, cost in costs.items()}
+        return replace(self, metrics=self.metrics | costs, texts=texts, metric=other.metric)
+
+    def text(self, metric: str) -> str:
+        """The score, with the accuracy beside an AUC."""
+        if metric == "auc" and metric in self.texts:
+            return f"{self.texts[metric]} ({self.texts['accuracy']})"
+        return self.texts.get(metric, "")
 
 
 class Experiment(Record):
@@ -134,14 +163,15 @@ class Experiment(Record):
         """The best score of each data set is tinted."""
         merits, means = np.nan_to_num(self._merits, nan=-np.inf), self.mean_ranks
         is_best = (merits == merits.max(axis=1, keepdims=True)) & np.isfinite(merits)
+        titles = TITLES | {"auc": "AUC (accuracy)"}
         columns = [
             TableColumn("Data set", [*self.data_sets, "Mean rank"]),
-            TableColumn("Metric", [*(TITLES.get(own, "") for own in self.metrics), ""]),
+            TableColumn("Metric", [*(titles.get(own, "") for own in self.metrics), ""]),
         ]
         for at, technique in enumerate(self.techniques):
             texts = [
-                "no score" if (name, technique) in self.failures else row[at].texts.get(metric, "")
-                for name, row, metric in zip(self.data_sets, self.cells, self.metrics, strict=True)
+                "no score" if (name, technique) in self.failures else row[at].text(metric)
+                for name, row, metric in zip(self.data_sets, self._cells, self.metrics, strict=True)
             ]
             texts.append(f"{means[technique]:.2f}" if technique in means else "")
             shades = np.append(is_best[:, at], 0) * -0.5
@@ -158,22 +188,31 @@ class Experiment(Record):
         return "\n".join([self.headline, text, *self.notes])
 
     @cached_property
+    def _cells(self) -> list[list[Cell]]:
+        """Each data set's cells, under the costs of the last one that has any."""
+        lasts = [next((c for c in row[::-1] if c.costs is not None), Cell()) for row in self.cells]
+        return [
+            [cell.with_costs_of(last) for cell in row]
+            for row, last in zip(self.cells, lasts, strict=True)
+        ]
+
+    @cached_property
     def _usual(self) -> list[Cell]:
         """For each data set, a cell on the folds that most of its cells have."""
-        counts = [Counter(own.fingerprint for own in row if own.metrics) for row in self.cells]
+        counts = [Counter(own.fingerprint for own in row if own.metrics) for row in self._cells]
         return [
             max(row, key=lambda own: count[own.fingerprint])
-            for row, count in zip(self.cells, counts, strict=True)
+            for row, count in zip(self._cells, counts, strict=True)
         ]
 
     def _why_no_score(self, row: int, column: int) -> str:
-        cell, metric = self.cells[row][column], self.metrics[row]
+        cell, metric = self._cells[row][column], self.metrics[row]
         if not cell.metrics:
             return cell.failure
         if cell.fingerprint != self._usual[row].fingerprint:
             return "It was not tested on the same target, rows and folds as the others."
         if metric not in cell.metrics:
-            return f"This target has no {TITLES[metric]}."
+            return NO_COSTS if metric in COST_METRICS else f"This target has no {TITLES[metric]}."
         return f"{TITLES[metric]} is undefined." if cell.metrics[metric] is None else ""
 
     @cached_property
@@ -181,7 +220,7 @@ class Experiment(Record):
         rows = [
             [
                 None if self._why_no_score(row, column) else cell.metrics.get(metric)
-                for column, cell in enumerate(self.cells[row])
+                for column, cell in enumerate(self._cells[row])
             ]
             for row, metric in enumerate(self.metrics)
         ]

@@ -67,6 +67,7 @@ class ComparePage(QWidget):
         self.progress = BatchProgress(state.batch, session)
         self.headline = label(style="headline", wrap=True)
         self.bar = RankingBar()
+        self.note = label(style="muted", wrap=True)
         self.table = Table()
         self._method = label(style="muted", wrap=True)
         self.open_button = button("Open result", self._open_chosen, "small")
@@ -82,7 +83,7 @@ class ComparePage(QWidget):
         tools = row(self.curves, self._method, *buttons, margin=(10, 4, 4, 0))
         tools.setStretch(1, 1)
         self._halves = TableOverChart(self.table, panel(column(tools, self.chart, gap=0)))
-        body = column(column(self.headline, self.bar, margin=(10, 0, 10, 0)))
+        body = column(column(self.headline, self.bar, self.note, margin=(10, 0, 10, 0)))
         body.addWidget(self._halves, 1)
         self._body = panel(body)
         choosing = row(self.ticks, column(self.all_button, self.run_button, gap=3))
@@ -119,8 +120,9 @@ class ComparePage(QWidget):
             return
         if self.ranking is None:
             self._show_nothing("")
-        has_classes = isinstance(board.entries[board.basis or 0].evaluation, ClassEvaluation)
-        board = self.bar.applied_to(board, has_classes)
+        else:
+            self._announce(self.ranking)  # it stays in view while the next one is worked out
+        board = self.bar.applied_to(board)
         self._ranker.start(
             partial(_rank, self.state.runs, board, self.bar.reference), self._show_ranking
         )
@@ -139,8 +141,10 @@ class ComparePage(QWidget):
         self.ranking, view = ranking, ranking.view
         self._empty.hide()
         self._body.show()
-        self.headline.setText(ranking.headline)
-        self._method.setText(view.caption)
+        self._announce(ranking)
+        self._method.setText(ranking.board.method)
+        self.note.setText(ranking.board.note)
+        self.note.setVisible(bool(ranking.board.note))
         self.bar.offer_references([own.name for own in ranking.board.standings])
         fields = [replace(Field.of(own), keys=None) for own in view.columns]
         lines = np.arange(len(view.columns[0].values))
@@ -154,6 +158,10 @@ class ComparePage(QWidget):
                 self.table.selectRow(line)
         self._enable_buttons()
         self._plot()
+
+    def _announce(self, ranking: _Ranking) -> None:
+        basis = ranking.runs[ranking.board.basis or 0]
+        self.headline.setText(self.state.why_not_current(basis) or ranking.headline)
 
     def _make_room_for_bold(self, view: TableView, line: int) -> None:
         font = self.table.font()

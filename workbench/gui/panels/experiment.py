@@ -12,8 +12,8 @@ from workbench.api.charts import ChartView
 from workbench.api.views import TableView
 from workbench.data.columns import counted
 from workbench.errors import WorkbenchError
+from workbench.evaluation.comparison.criteria import TITLES
 from workbench.evaluation.comparison.experiment import Experiment
-from workbench.evaluation.metrics import TITLES
 from workbench.gui.panels.batch import BatchProgress, TableOverChart, TechniqueTicks
 from workbench.gui.state.background import Latest
 from workbench.gui.state.experiment import ExperimentPlan, Member

@@ -8,8 +8,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.engine.plugins.parameters import parse_entry
+from workbench.evaluation.comparison.criteria import LOWER_IS_BETTER, TITLES
 from workbench.evaluation.comparison.leaderboard import Leaderboard
-from workbench.evaluation.metrics import CLASS_METRICS, LOWER_IS_BETTER, NUMBER_METRICS, SHARES
+from workbench.evaluation.metrics import SHARES
 from workbench.gui.widgets.basics import Choice, label, row
 
 
@@ -35,9 +36,9 @@ class RankingBar(QWidget):
         box.insertWidget(4, self.limit)
         self.setLayout(box)
 
-    def applied_to(self, board: Leaderboard, has_classes: bool) -> Leaderboard:
-        """The board with those of the choices that its target allows."""
-        known = CLASS_METRICS if has_classes else NUMBER_METRICS
+    def applied_to(self, board: Leaderboard) -> Leaderboard:
+        """The board with those of the choices that its runs allow."""
+        known = {name: TITLES[name] for name in board.metrics}
         metric, floor = (self._chosen[name] for name in ("metric", "floor"))
         limit = parse_entry(self.limit.text(), ["number"])
         board = replace(board, rank_by=metric if metric in known else None)

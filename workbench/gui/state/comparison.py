@@ -57,6 +57,18 @@ class Comparison(QObject):
         basis = max(range(len(runs)), key=lambda at: (self._is_current(runs[at]), at))
         return Leaderboard([*map(self._entry, runs), *self.failures], basis=basis)
 
+    def why_not_current(self, run: RunResult) -> str:
+        """That the run is of another file or target than the open one; empty if it is not."""
+        if (data := self._session.data) is None:
+            return f"No data is open. These runs are of {run.data.name}."
+        is_same_file, is_same_target = self._is_current(run)[:2]
+        if not is_same_file:
+            other = "another version of it" if run.data.name == data.name else run.data.name
+            return f"Nothing has been run on {data.name} yet. These runs are of {other}."
+        if not is_same_target and run.data.target:
+            return f"These runs predict “{run.data.target.name}”, which is no longer the target."
+        return ""
+
     def has_todays_folds(self, run: RunResult) -> bool:
         return all(self._is_current(run)[:3])
 

@@ -44,13 +44,19 @@ def outline(subjects: Sequence[Subject], listener: Listener) -> Document:
 
 def _conclusions(subjects: Sequence[Subject], names: list[str]) -> list[Part]:
     parts = []
-    scored = [own.entry for own in subjects if isinstance(own.report, Evaluation)]
+    tested = [subject for subject in subjects if isinstance(subject.report, Evaluation)]
+    scored = [subject.entry for subject in tested]
     if scored and len(scored) - len((board := Leaderboard(scored)).apart) > 1:
         ranking, *curves = section("", partial(comparison, board))
         # A leader that is flawed must not be announced without its flaws.
-        cautions = board.leader.evaluation.warnings if board.leader else []
+        leading = board.leader and board.leader.entry.evaluation
+        cautions = leading.warnings if leading else []
         warnings = [f"{board.leader.name}: {own}" for own in cautions if board.leader]
-        ranking = replace(ranking, headline=board.headline, warnings=warnings[:_MOST_WARNINGS])
+        headline = board.headline
+        if len({subject.entry.data for subject in subjects}) > 1:
+            ranked = next(run for at, run in enumerate(tested) if at not in board.apart)
+            headline = f"On {background.name_of(ranked.data)}: {headline}"
+        ranking = replace(ranking, headline=headline, warnings=warnings[:_MOST_WARNINGS])
         parts = _chapter("Comparison", [ranking, *curves])
     rows = [
         [name, " Warning: ".join([own.report.headline, *own.warnings])]
