@@ -6,7 +6,6 @@ from workbench.learning.cases import (
     expanded,
     groups_of,
     is_dependent,
-    n_cases,
     sample_cases,
     systematic_draws,
 )
@@ -17,7 +16,6 @@ __all__ = [
     "expanded",
     "groups_of",
     "is_dependent",
-    "n_cases",
     "sample_cases",
     "systematic_draws",
 ]

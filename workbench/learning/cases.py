@@ -15,11 +15,6 @@ def case_counts(data: Examples) -> Floats:
     return np.ones(len(data)) if data.counts is None else data.counts
 
 
-def n_cases(data: Examples) -> int:
-    """The number of rows that the table would have if its counts were expanded."""
-    return len(data) if data.counts is None else round(data.counts.sum())
-
-
 def groups_of(data: Examples) -> Ints | None:
     """Each row's group, numbered from 0; None if there are not several. The copies of a row that
     was oversampled are a group too."""
@@ -70,7 +65,7 @@ def expanded(data: Examples, most: int | None = None) -> Examples:
 
 def resampled(data: Examples, rng: np.random.Generator) -> Examples:
     """Unweighted rows, drawn by weight: one for each case, unless those are too many."""
-    size = max(len(data), min(n_cases(data), _row_limit(data)))
+    size = max(len(data), min(data.n_cases, _row_limit(data)))
     drawn = data.take(np.repeat(np.arange(len(data)), systematic_draws(data.weights, size, rng)))
     ones = np.ones(size)
     return replace(drawn, weights=ones, counts=None if data.counts is None else ones)

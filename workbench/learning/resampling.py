@@ -12,6 +12,7 @@ import numpy as np
 
 from workbench.data.arrays import Array, Bools, Floats, Ints
 from workbench.data.examples import Examples
+from workbench.learning.cases import groups_of, numbered
 from workbench.learning.sampling import stratified_folds, stratified_share
 
 _MOST_CASES = 1_000_000
@@ -102,7 +103,7 @@ class Cases:
 
     @classmethod
     def of(cls, data: Examples, groups: Ints | None = None, times: Ints | None = None) -> "Cases":
-        groups, times = _numbered(groups), _numbered(times)
+        groups, times = numbered(groups), numbered(times)
         if data.counts is None:
             return cls(data.y, groups, times)
         per_row = _bundles(data.counts)
@@ -193,16 +194,7 @@ def holdout(data: Examples, share: float, rng: np.random.Generator) -> Split:
 
 
 def _cases(data: Examples) -> Cases:
-    groups = _numbered(data.groups)
-    if groups is None and np.any(data.rows[1:] <= data.rows[:-1]):
-        groups = data.rows if len(np.unique(data.rows)) < len(data) else None  # oversampled
-    return Cases.of(data, groups, data.times)
-
-
-def _numbered(keys: Ints | None) -> Ints | None:
-    if keys is None or keys.min() == keys.max():
-        return None
-    return np.unique(keys, return_inverse=True)[1]
+    return Cases.of(data, groups_of(data), data.times)
 
 
 def _bundles(counts: Floats) -> Ints:

@@ -42,8 +42,8 @@ def fit(data: api.Examples, penalty: float | None, context: api.Context) -> Line
     terms, mean = Terms.fit(data, context.threads), np.average(data.y, weights=data.weights)
     if not len(terms):
         return LinearModel(terms, np.zeros((0, 1)), np.array([mean]), 0.0, "")
-    is_short = penalty is None and cases.n_cases(data) < _ROWS_PER_TERM * terms.n_free
-    if len(terms) <= min(MOST_PAIRED_TERMS, cases.n_cases(data)):
+    is_short = penalty is None and data.n_cases < _ROWS_PER_TERM * terms.n_free
+    if len(terms) <= min(MOST_PAIRED_TERMS, data.n_cases):
         y, first, reason = data.y - mean, context.part(0, 0.5), ""
         means, products, (along,) = terms.covariances(data, y[None], first)
         slopes = None if is_short else _solved(terms, products, along, penalty or 0.0)
@@ -123,7 +123,7 @@ def _chosen(
 
 
 def _penalties(data: api.Examples) -> api.Floats:
-    return np.asarray(_PENALTIES * (data.weights.sum() / cases.n_cases(data)))
+    return np.asarray(_PENALTIES * (data.weights.sum() / data.n_cases))
 
 
 def _fold_errors(
@@ -168,7 +168,7 @@ def _from_rows(
     """For more terms than rows or than can be paired, or a given penalty that is too slight."""
     from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 
-    if cases.n_cases(data) < len(terms):  # few enough to leave out one case at a time
+    if data.n_cases < len(terms):  # few enough to leave out one case at a time
         data = cases.expanded(data)
     matrix = terms.matrix(data)
     rows = matrix, data.y, data.weights
@@ -185,7 +185,7 @@ def _from_rows(
             sizes = fitted.singular_[: fitted.rank_]
             if penalty is None and sizes[-1] < _NEARLY_REDUNDANT * sizes[0]:
                 reason = _NEAR_COPIES
-        if reason and (cases.is_dependent(data) or cases.n_cases(data) > len(data)):
+        if reason and (cases.is_dependent(data) or data.n_cases > len(data)):
             penalty = _validated_penalty(matrix, data, rng)
             fitted = Ridge(penalty).fit(*rows)
         elif reason:

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from workbench import api
+from workbench.api import cases
 
 
 class SampleSettings(api.Params):
@@ -64,6 +65,8 @@ def balance(data: api.Examples, params: BalanceSettings, context: api.Context) -
             np.arange(len(data)),
             "Weighted the training rows so that classes are equal",
         )
+    elif data.counts is not None:
+        return _balance_counts(data, params.method == "undersample", context.rng)
     else:
         members = [np.flatnonzero(data.y == k) for k in np.unique(data.y)]
         size = (min if params.method == "undersample" else max)(map(len, members))
@@ -74,6 +77,17 @@ def balance(data: api.Examples, params: BalanceSettings, context: api.Context) -
     totals = np.bincount(y, weights)
     weights = weights * (totals.sum() / np.count_nonzero(totals) / totals[y])
     return api.Rows(positions, f"{text}; test rows stay as they are.", weights)
+
+
+def _balance_counts(data: api.Examples, drops: bool, rng: np.random.Generator) -> api.Rows:
+    """Cases are dropped or repeated by changing their rows' counts."""
+    counts, drawn = cases.case_counts(data), np.zeros(len(data))
+    members = [rng.permutation(np.flatnonzero(data.y == k)) for k in np.unique(data.y)]
+    size = round((min if drops else max)(counts[rows].sum() for rows in members))
+    for rows in members:
+        drawn[rows] = cases.systematic_draws(data.weights[rows], size, rng)
+    text = f"Drew {api.counted(size, 'training case')} of each class; test rows stay as they are."
+    return api.Rows(np.flatnonzero(drawn), text, drawn[drawn > 0])
 
 
 STEPS = [

@@ -64,5 +64,5 @@ def _first_window(data: api.Examples, share: float, rng: np.random.Generator) ->
     """How many of each row's cases are in it."""
     if data.counts is None:
         return api.stratified_share(data.y, share, rng).astype(np.float64)
-    size = max(round(share * cases.n_cases(data)), 1)
+    size = max(round(share * data.n_cases), 1)
     return cases.systematic_draws(data.counts, size, rng).astype(np.float64)

@@ -19,7 +19,7 @@ def survey(points: api.Floats, data: api.Examples, context: api.Context, also: i
     """Try k from 1 to 10, further while real clusters keep getting clearer, and ``also``."""
     weights, whole = data.weights, data.weights.sum()
     if data.counts is not None:  # silhouettes compare single cases
-        drawn = cases.systematic_draws(weights, min(cases.n_cases(data), _MOST_ROWS), context.rng)
+        drawn = cases.systematic_draws(weights, min(data.n_cases, _MOST_ROWS), context.rng)
         points, weights = points.repeat(drawn, axis=0), np.ones(drawn.sum())
     elif len(points) > _MOST_ROWS:
         rows = np.sort(context.rng.choice(len(points), _MOST_ROWS, replace=False))

@@ -43,7 +43,8 @@ def _by_chance(
     data: api.Examples, codes: api.Ints, classes: api.Ints, rng: np.random.Generator
 ) -> Iterator[api.Floats]:
     """Cross-tables of the input, shuffled. One that describes whole groups is shuffled by group."""
-    units, of_unit = np.arange(len(data)), codes
+    units: api.Ints = np.arange(len(data))
+    of_unit = codes
     if (groups := cases.groups_of(data)) is not None:
         of_group = codes[np.unique(groups, return_index=True)[1]]
         if np.array_equal(of_group[groups], codes):
@@ -51,7 +52,7 @@ def _by_chance(
     for _ in range(min(_SHUFFLES, _MOST_SHUFFLED_ROWS // len(data) + 1)):
         if data.counts is not None and units is not groups:  # a row's cases must not move together
             table = tables.cross(codes, classes, data.weights)
-            yield tables.by_chance(table, cases.n_cases(data), rng)
+            yield tables.by_chance(table, data.n_cases, rng)
         else:
             yield tables.cross(rng.permutation(of_unit)[units], classes, data.weights)
 

@@ -48,7 +48,7 @@ def _member(
     params: CubistParams,
     context: api.Context,
 ) -> Member:
-    min_rows = params.min_rows or min(max(cases.n_cases(data) // 100, 3), 20)
+    min_rows = params.min_rows or min(max(data.n_cases // 100, 3), 20)
     grown = source_tree(coded, coding, min_rows, params.max_rules, context.part(0, 0.6))
     found = Simplifier(grown, coded, params.extrapolation).simplified(context.part(0.6, 1))
     counts = cases.case_counts(data)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench import api
-from workbench.api import cases, rules
+from workbench.api import rules
 from workbench_plugins.trees.m5.equations import Equations, widened
 from workbench_plugins.trees.m5.fitting import Problems, Sample, fit_all
 from workbench_plugins.trees.m5.growing import ModelTree
@@ -37,7 +37,7 @@ class Simplifier:
         self._sample = Sample.of(coded, grown.equations.terms, np.arange(len(coded)))
         self._sums, self._counts = np.zeros((2, len(coded)))
         _, self._mean, squares = rules.totals_of(coded.y, coded.weights, grown.tree.target)
-        noise = grown.squares[grown.tree.is_leaf].sum() / cases.n_cases(coded)
+        noise = grown.squares[grown.tree.is_leaf].sum() / coded.n_cases
         self._price = PRICE * noise + _ROUNDING_ERROR * squares
 
     def simplified(self, context: api.Context) -> list[Rule]:

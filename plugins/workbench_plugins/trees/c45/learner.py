@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench import api
-from workbench.api import cases, trees
+from workbench.api import trees
 from workbench_plugins.trees.by_hand import chosen_split
 from workbench_plugins.trees.c45 import C45Model, C45Params
 from workbench_plugins.trees.c45.pruning import collapsed, pruned
@@ -86,7 +86,7 @@ def _grow(
     """Grow on some ``rows``, as a branch of a tree of the ``whole`` would be grown."""
 
     def choose(level: trees.Level) -> trees.Splits:
-        choice = Choice.of(level, cases.n_cases(whole), params.min_leaf, params.mdl_correction)
+        choice = Choice.of(level, whole.n_cases, params.min_leaf, params.mdl_correction)
         return choice.candidates.splits(choice.winners)
 
     gaps = least_gaps(whole)
@@ -114,7 +114,7 @@ def least_gaps(data: api.Examples) -> api.Floats:
     the gap is at most a tenth of the column's average spacing.
     """
     spans = np.fmax.reduce(data.by_column, axis=1) / 2 - np.fmin.reduce(data.by_column, axis=1) / 2
-    return np.asarray(np.fmin(_LEAST_GAP, spans / (5 * cases.n_cases(data))))
+    return np.asarray(np.fmin(_LEAST_GAP, spans / (5 * data.n_cases)))
 
 
 def with_observed_thresholds(tree: api.Tree, data: api.Examples, gaps: api.Floats) -> api.Tree:
@@ -137,7 +137,7 @@ def working(model: C45Model, data: api.Examples, node: int) -> api.View:
     charge = "A numeric split is charged log2(thresholds tried) ÷ rows."
 
     def judge(level: trees.Level) -> Judgement:
-        choice = Choice.of(level, cases.n_cases(data), model.min_leaf, model.mdl_correction)
+        choice = Choice.of(level, data.n_cases, model.min_leaf, model.mdl_correction)
         is_corrected = model.mdl_correction and not level.growth.is_nominal.all()
         meaning = f"The gain that C4.5 uses. {charge}" if is_corrected else ""
         return judgement_of(choice, data, gaps, meaning)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench import api
-from workbench.api import cases, trees
+from workbench.api import trees
 from workbench_plugins.trees.c45.learner import (
     Choice,
     least_gaps,
@@ -62,7 +62,7 @@ class Grower:
         rule = replace(split_rule(data, params.min_leaf), grain=grain)
 
         def choose(level: trees.Level) -> trees.Splits:
-            choice = choice_at(level, cases.n_cases(data), rule, params.subsets, allowed)
+            choice = choice_at(level, data.n_cases, rule, params.subsets, allowed)
             return choice.candidates.splits(choice.winners)
 
         tree = trees.grow(

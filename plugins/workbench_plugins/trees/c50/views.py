@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench import api
-from workbench.api import cases, trees
+from workbench.api import trees
 from workbench_plugins.trees.c45.learner import judgement_of, least_gaps, split_rule
 from workbench_plugins.trees.c50.growing import choice_at
 from workbench_plugins.trees.c50.model import C50Model, Member, RulesMember, TreeMember, Winnowing
@@ -87,7 +87,7 @@ def working(model: C50Model, data: api.Examples, request: api.Request) -> api.Vi
 
     def judge(level: trees.Level) -> Judgement:
         choice = choice_at(
-            level, cases.n_cases(data), split_rule(data, model.min_leaf), model.subsets, allowed
+            level, data.n_cases, split_rule(data, model.min_leaf), model.subsets, allowed
         )
         judgement = judgement_of(choice, data, gaps, _CHARGES)
         remarks = np.where(allowed, judgement.remarks, "Winnowed").tolist()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench import api
-from workbench.api import cases, kernels, preparation, rules, trees
+from workbench.api import kernels, preparation, rules, trees
 from workbench.api.soundness import require_positions, require_shape
 
 _MOST_RANKS = 32
@@ -100,7 +100,7 @@ def _ranks(slots: api.Ints, size: int, data: api.Examples) -> api.Floats:
     if seen.sum() <= _MOST_RANKS:
         ranks[seen] = np.argsort(np.argsort(sums / weights[seen], kind="stable"))
     else:
-        row = weight / cases.n_cases(data)
+        row = weight / data.n_cases
         ranks[seen] = _pooled_ranks(sums / row, weights[seen] / row, squares / row)
     ranks[~seen] = ranks[weights[:-1].argmax()] if size > 1 else 0
     return ranks
