@@ -60,13 +60,17 @@ def coarse():
 TABLES = pytest.mark.parametrize("table", [four_rows(), coarse()], ids=["four rows", "coarse"])
 
 
+def shuffled_cases(table):
+    return np.random.default_rng(0).permutation(table.index.repeat(table["n"]))
+
+
 def loaded(table, target, weights=None):
     """Without ``weights``, the expanded rows."""
     table = table.drop(columns=[name for name in ("class", "amount") if name != target])
     roles = {name: "input" for name in table if name not in (target, "n")}
     if weights:
         return wb.load(table, target, roles=roles | {"n": "weight"}, weights=weights)
-    rows = table.loc[table.index.repeat(table["n"])].drop(columns="n").reset_index(drop=True)
+    rows = table.loc[shuffled_cases(table)].drop(columns="n").reset_index(drop=True)
     return wb.load(rows, target, roles=roles)
 
 
@@ -157,7 +161,7 @@ def prepared(table, step, params, weights=None):
     table = table if "colour" in table else table.assign(colour=list("ppqr"), z=[0.0, 1, 1, 3])
     rows = wb.prepare(loaded(table, "class", weights), [wb.step(step, **params)]).frame
     if not weights:
-        rows = rows.iloc[table["n"].cumsum() - 1]
+        rows = rows.iloc[np.unique(shuffled_cases(table), return_index=True)[1]]
     return rows.drop(columns="n", errors="ignore").reset_index(drop=True)
 
 

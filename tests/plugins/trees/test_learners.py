@@ -81,7 +81,7 @@ def test_many_values_and_many_classes_split_without_enumerating():
 def test_values_absent_from_a_node_share_one_branch_when_there_are_hundreds():
     number = np.arange(3_000)
     frame = pd.DataFrame({"code": [f"v{n % 300}" for n in number], "y": number % 3 == 0})
-    data = wb.load(frame.astype("category").iloc[number % 300 < 200])
+    data = wb.load(frame.astype("category").iloc[number % 300 < 200], "y", roles={"code": "input"})
     model = wb.fit("id3", data)
     assert model.summary["leaves"] == 201
     assert not model.predict(frame[number % 300 >= 200]).any()
@@ -90,7 +90,8 @@ def test_values_absent_from_a_node_share_one_branch_when_there_are_hundreds():
 def test_missing_values_are_not_spread_over_hundreds_of_branches():
     number = np.arange(3_000)
     codes = pd.Categorical([f"v{n % 300}" if n < 2_400 else None for n in number])
-    tree = wb.fit("c45", pd.DataFrame({"code": codes, "y": number % 3 == 0})).model.tree
+    frame = pd.DataFrame({"code": codes, "y": number % 3 == 0})
+    tree = wb.fit("c45", wb.load(frame, "y", roles={"code": "input"})).model.tree
     assert (tree.premise(len(tree) - 1), tree.weight[-1]) == ("code is missing", 600)
 
 
