@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.preprocessing import QuantileTransformer, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
@@ -114,7 +114,8 @@ def test_counts_give_as_tight_clusters(table, target, technique, params):
         numbers = numbers / numbers.std()
         return numbers.sub(numbers.groupby(rows["cluster"]).transform("mean")).pow(2).mean().sum()
 
-    assert spread("counts") == pytest.approx(spread(None), rel=0.1, abs=1e-9)
+    leeway = 0.1 if "k" in params else 0.25  # a suggested k comes from a random sample
+    assert spread("counts") == pytest.approx(spread(None), rel=leeway, abs=1e-9)
 
 
 @pytest.mark.parametrize(("target", "technique", "params"), EXACT + RANDOM + CLUSTERERS, ids=str)
@@ -189,7 +190,9 @@ def examples(table, weights):
 
 
 @pytest.mark.parametrize(
-    "estimator", [KNeighborsClassifier(25), DecisionTreeClassifier(min_samples_leaf=40)], ids=str
+    "estimator",
+    [LinearDiscriminantAnalysis(), DecisionTreeClassifier(min_samples_leaf=40)],
+    ids=str,
 )
 def test_a_wrapped_estimator_follows_counts(estimator):
     technique = api.sklearn.technique("own", "Own", estimator, summary="", help="")
