@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class Miner:
         self._context, totals = context, baskets.item_totals
         self._weights, self._one = whole_weights(baskets)
         self._least = math.ceil(min(min_count, baskets.total + 1) * self._one)
-        self._type = np.int32 if baskets.weights is None else np.int64
+        self._type: Any = np.int32 if baskets.weights is None else np.int64
         chosen = np.flatnonzero(totals >= min_count) if chosen is None else chosen
         self._ranking = chosen[np.argsort(totals[chosen], kind="stable")]
         self._counts, n = baskets.counts[self._ranking], len(chosen)
