@@ -71,3 +71,4 @@ def test_bags_become_rows(tmp_path):
     data = wb.load(path)
     assert data.frame.dropna().to_numpy().tolist() == [["a", 1, "p", "1"], ["a", 2, "q", "1"]]
     assert data.weights.tolist() == [2, 2, 1] and "“bag”" in data.notes[0].text
+    assert data.roles["id"] == "id"

@@ -125,6 +125,12 @@ def test_a_series_is_tested_forward(form):
     assert all(order[own.training].max() < order[own.test].min() for own in found)
 
 
+def test_equal_rows_that_stand_together_are_no_series():
+    coarse = noise(3000).round().assign(y=lambda rows: rows.a > 0)
+    together = coarse.iloc[np.argsort(coarse.groupby(list("abcd"), sort=False).ngroup())]
+    assert not wb.evaluate("naive-bayes", together).sampling.is_forward
+
+
 def test_a_series_for_each_store_is_tested_forward():
     stores = [walks(100, seed).assign(store=f"S{seed}") for seed in range(12)]
     assert wb.evaluate("linear", wb.load(pd.concat(stores), "y")).sampling.is_forward

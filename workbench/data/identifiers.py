@@ -70,6 +70,8 @@ def identifies_groups(column: "pd.Series[Any]", table_width: int) -> bool:
         or _PLACE_OR_TIME.search(name)
     ):
         return False
+    if table_width <= 2:  # it is the only input
+        return False
     if kind == "numeric":
         is_large = _may_count(column, table_width) and column.iloc[0] > _FIRST_LOOK
         is_named = is_person or is_id or _NUMBERED.search(name)

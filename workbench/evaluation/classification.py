@@ -100,7 +100,7 @@ class ClassEvaluation(Evaluation):
         )
 
     def interval(self, metric: str) -> Interval | None:
-        """Never narrower for a share or the AUC than its rows allow, even if every fold agrees."""
+        """Never narrower for a share, a cost or the AUC than its rows allow, even if every fold agrees."""
         if metric == "auc" and self.ranked is not None:
             return self.ranking.interval(metric)
         found, value = super().interval(metric), self.metrics[metric]
@@ -115,6 +115,11 @@ class ClassEvaluation(Evaluation):
             # F1 is 2J / (1 + J), where J is the share of TP among TP, FP and FN.
             ends = wilson_interval(value / (2 - value), self._evidence(_OUTCOMES[metric]))
             return Interval(*(2 * end / (1 + end) for end in ends)).joined(found)
+        if metric in COSTS and self.costs is not None:
+            scale = self.matrix.sum() if metric == "total_cost" else 1
+            return self._mean_interval(
+                value, self.costs[self.actual, self.predicted] * scale
+            ).joined(found)
         if metric not in _OUTCOMES or metric == "f1":
             return found if has_width else None
         by_rows = wilson_interval(value, self._evidence(_OUTCOMES[metric]))

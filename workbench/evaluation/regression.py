@@ -12,7 +12,6 @@ from workbench.evaluation.uncertainty import (
     Interval,
     corrected_interval,
     loss_interval,
-    mean_interval,
 )
 
 
@@ -37,9 +36,6 @@ class RegressionEvaluation(Evaluation):
         losses = (errors / value) ** power
         ends = loss_interval(losses, self.weights, self.effective_rows(values=losses))
         return found.joined(Interval(*(value * end ** (1 / power) for end in ends)))
-
-    def _mean_interval(self, centre: float, values: Floats) -> Interval:
-        return mean_interval(centre, values, self.weights, self.effective_rows(values=values))
 
     @cached_property
     def beats_guessing(self) -> bool:

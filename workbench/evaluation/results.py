@@ -12,7 +12,7 @@ from workbench.data.examples import decode
 from workbench.evaluation.metrics import Metric
 from workbench.evaluation.report import Report
 from workbench.evaluation.sampling import Sampling
-from workbench.evaluation.uncertainty import Interval, corrected_interval
+from workbench.evaluation.uncertainty import Interval, corrected_interval, mean_interval
 
 COSTS = ("total_cost", "mean_cost")
 MAY_BE_CHANCE = "The model may be no better than guessing: its lead could be chance."
@@ -92,6 +92,9 @@ class Evaluation(Report):
         if not (variance := sums @ sums * count / (count - 1)) > 0:
             return of_groups
         return float(np.clip(shares @ offsets**2 / variance, of_groups, of_rows))
+
+    def _mean_interval(self, centre: float, values: Floats) -> Interval:
+        return mean_interval(centre, values, self.weights, self.effective_rows(values=values))
 
     @cached_property
     def _cases(self) -> Floats:

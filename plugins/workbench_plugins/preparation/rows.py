@@ -1,5 +1,6 @@
 """Sampling, removing duplicates and balancing classes."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -24,13 +25,11 @@ def sample(data: api.Examples, params: SampleSettings, context: api.Context) -> 
     strata = data.y if params.stratified else np.zeros(len(data))
     rng = np.random.default_rng(params.seed)
     if data.counts is not None:
-        # Cases are drawn at even steps, with the rows in order of their target.
-        order = np.lexsort((rng.random(len(data)), strata))
-        counts = np.zeros(len(data))
-        reached = np.floor(np.cumsum(data.counts[order]) * share + rng.random())
-        counts[order] = np.diff(reached, prepend=0)
-        text = f"Drew {counts.sum():,.0f} of {api.counted(data.n_cases, 'case')} at random."
-        return api.Rows(np.flatnonzero(counts), text, counts[counts > 0])
+        rows = replace(data, y=strata, rows=np.arange(len(data)))
+        rows = rows.take(np.flatnonzero(data.counts))
+        few = cases.sample_cases(rows, max(round(share * data.n_cases), 1), rng)
+        text = f"Drew {few.n_cases:,} of {api.counted(data.n_cases, 'case')} at random."
+        return api.Rows(few.rows, text, few.counts)
     drawn = np.flatnonzero(api.stratified_share(strata, share, rng))
     return api.Rows(drawn, f"Drew {len(drawn):,} of {api.counted(len(data), 'row')} at random.")
 

@@ -8,7 +8,6 @@ import pandas as pd
 from workbench.data.arrays import Array, Floats, Ints
 
 _ROWS_FOR_CHANCES = 2_000
-_FIRST_COLUMNS = 2
 _MOST_COLUMNS_TRIED = 12
 _MOST_COPIES = 4
 _FEW_KINDS_OF_ROW = 50
@@ -18,10 +17,14 @@ def find_copies(columns: Sequence[Floats], counts: Floats | None = None) -> Ints
     """A number for each row, which its copies share; None if no row recurs but by nature.
     ``counts`` says how many cases each row stands for."""
     hashes = np.zeros(len(columns[0]), np.uint64)
+    room = 1.0 if counts is None else 0.0
     for position, cells in enumerate(columns):
         hashes += _hashes(cells, position)
-        if position + 1 == _FIRST_COLUMNS and counts is None and pd.Index(hashes).is_unique:
-            return None
+        room *= len(pd.unique(cells[:_ROWS_FOR_CHANCES]))
+        if room > 100 * len(hashes) ** 2:  # the first columns usually tell all rows apart
+            if pd.Index(hashes).is_unique:
+                return None
+            room = 0
     equal = pd.factorize(hashes)[0]
     sizes = np.bincount(equal, counts).astype(np.int64)
     if sizes.max() <= 1:

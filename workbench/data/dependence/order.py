@@ -20,7 +20,7 @@ _LEAST_ROWS, _LEAST_TIMES = 30, 5
 _MOST_UNDATED = 0.1
 _MOST_TRIED = 8
 _FIRST_LOOK = 2_000
-_SPANS = 20
+_SPANS, _MOST_ROWS = 20, 100_000
 _DEPENDENT, _SMOOTH = 0.15, 0.7
 
 
@@ -80,6 +80,11 @@ def _dependence(data: Dataset, ranks: Ints, groups: Ints | None, is_event: bool)
     the time ``is_event``: the moment at which a row was observed.
     """
     assert data.target is not None
+    if len(data) > _MOST_ROWS:  # stretches from all over, in which rows still follow each other
+        starts = np.linspace(0, len(data) - _MOST_ROWS // _SPANS, _SPANS).astype(np.int64)
+        rows = np.argsort(ranks)[(starts[:, None] + np.arange(_MOST_ROWS // _SPANS)).ravel()]
+        few = data.take(rows)
+        return _dependence(few, ranks[rows], None if groups is None else groups[rows], is_event)
     y, is_nominal = cells_of(data, data.target), data.kinds[data.target] == "nominal"
     shuffled = np.random.default_rng(0).permutation(len(data))  # the file's order must not count
     by_time, strength = shuffled[np.argsort(ranks[shuffled], kind="stable")], 0.0
@@ -150,4 +155,8 @@ def is_series(data: Dataset) -> bool:
     if not is_smooth(data.target) or any(map(is_sorted, [data.target, *inputs])):
         return False
     numbers = [name for name in inputs if data.kinds[name] == "numeric"][: 2 * _MOST_TRIED]
-    return 2 * sum(map(is_smooth, numbers)) >= max(len(numbers), 1)
+    # Rows that stand together because they are equal are not readings that move.
+    moves = [np.diff(np.nan_to_num(cells_of(data, name)[rows])) != 0 for name in numbers]
+    if not moves or np.any(moves, axis=0).mean() < _SMOOTH:
+        return False
+    return 2 * sum(map(is_smooth, numbers)) >= len(numbers)

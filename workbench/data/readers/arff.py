@@ -75,14 +75,17 @@ def read_arff(path: Path, options: ReadOptions) -> RawTable:
         notes.append(
             Note(
                 f"Each instance in the bags of “{bag.name}” is a row, which repeats the other "
-                "values of its bag. Rows of one bag can fall in different folds of a validation."
+                "values of its bag."
             )
         )
     if columns is None:
         columns, weights = _any_columns(lines, attributes, options)
     names, renamed = distinct_names(attribute.name for attribute in attributes)
     reading = {"encoding": text.encoding}
-    return RawTable(dict(zip(names, columns, strict=True)), renamed + notes, reading, weights)
+    raw = RawTable(dict(zip(names, columns, strict=True)), renamed + notes, reading, weights)
+    if bag and place == 1:  # the format puts each bag's identifier before it
+        raw.roles[names[0]] = "id"
+    return raw
 
 
 def _plain_columns(

@@ -16,6 +16,7 @@ from workbench.data.dependence import find_dependence
 from workbench.data.examples import Examples, encode
 from workbench.data.options import validated
 from workbench.data.readers.table import distinct_names
+from workbench.data.weights import are_whole
 from workbench.engine.models.fitted import FittedModel
 from workbench.engine.models.problem import labelled_examples
 from workbench.engine.models.row_weights import row_weights
@@ -190,6 +191,8 @@ class Recipe:
             chosen = data.take(rows.positions)
             if rows.weights is not None:
                 chosen = replace(chosen, weights=np.asarray(rows.weights, np.float64))
+                if chosen.counts is not None and are_whole(chosen.weights):  # cases were drawn
+                    chosen = replace(chosen, counts=np.minimum(chosen.counts, chosen.weights))
             return replace(
                 prepared, steps=(*prepared.steps, step), training=TrainingRows.like(chosen)
             )
