@@ -50,7 +50,26 @@ def test_an_ordered_list_predicts_what_it_shows(quality):
         }
         assert rules.totals[rule].tolist() == counts.tolist()
         assert model.qualities[rule] == pytest.approx(by_hand[quality])
-        assert model.p_values[rule] == pytest.approx(test.pvalue) and test.pvalue <= 0.05
+        assert test.pvalue <= 0.05 and test.pvalue < model.p_values[rule]
+
+
+def test_a_p_value_is_multiplied_by_the_rules_to_choose_from():
+    frame = pd.DataFrame({"c": list("uvw") * 20, "y": list("pqq") * 20})
+    model, _ = fitted(frame)
+    counts = model.rules.totals[0]
+    test = stats.power_divergence(counts, counts.sum() * np.array([1, 2]) / 3, lambda_=0)
+    assert model.p_values[0] / test.pvalue == pytest.approx(6)  # three values, and their negations
+
+
+@pytest.mark.parametrize("params", [{}, {"ordered": False}, {"check_conditions": False}])
+@pytest.mark.parametrize("spread", [0, 1])
+def test_rules_in_noise_seldom_look_significant(params, spread):
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(20):
+        frame = mixed_table().assign(y=rng.choice(["p", "q"], 300), w=rng.lognormal(0, spread, 300))
+        model, _ = fitted(wb.load(frame, target="y").with_role("w", "weight"), **params)
+        alarms += (model.p_values < 0.05).any()
+    assert alarms <= 2
 
 
 @pytest.mark.parametrize("quality", QUALITIES)

@@ -1,6 +1,7 @@
 """The inputs as numbered bins, which is how the search sees them."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,16 @@ class Grid:
             highest[own_bins] = np.arange(sizes[column]) if ranges is None else ranges[1]
         is_nominal = np.array([column.is_nominal for column in data.inputs], bool)
         self.bins = Bins(of_row, starts, is_nominal, highest, data.by_column)
+
+    @cached_property
+    def n_tests(self) -> int:
+        """How many different tests a rule can choose from."""
+        is_filled = np.zeros(self.bins.starts[-1], bool)
+        is_filled[self.bins.of_row] = True
+        has_gaps = is_filled[self.bins.starts[1:] - 1]
+        n_known = np.add.reduceat(is_filled, self.bins.starts[:-1], dtype=np.int64) - has_gaps
+        splits = np.where(self.bins.is_nominal & (n_known > 2), n_known, (n_known - 1).clip(0))
+        return int((2 * splits * (1 + has_gaps) + 2 * has_gaps).sum())
 
     def condition(self, column: int, at: int, beyond: int, negated: int, missing: int) -> Condition:
         """A test of the search as a condition. See ``search`` for the arguments."""

@@ -84,6 +84,18 @@ class Coverer:
             position = int(trail[position, PARENT])
         return conditions[::-1]
 
+    def p_value(self, covered: api.Array, goal: Goal, length: int) -> float:
+        """The likelihood-ratio test, with Bonferroni's adjustment for every rule of this length.
+
+        The beam steers towards the best of them, so those that it skips count too.
+        """
+        weights, counts = self.weights[covered], self.data.counts
+        squares = weights**2 if counts is None else weights**2 / counts[covered]
+        effective = self.counts(covered) * (weights.sum() / squares.sum())
+        p = float(chdtrc(_freedom(goal.priors), likelihood_ratio(effective, goal.priors)))
+        n_rules = math.comb(max(self.grid.n_tests, length), length)
+        return math.exp(min(math.log(p) + math.log(n_rules), 0)) if p else 0.0
+
     def without(self, rows: api.Array, covered: api.Array, wanted: int) -> api.Array:
         """The rows that are left for the next rule. Other classes stay for an unordered one."""
         done = covered if wanted == ANY_CLASS else covered[self.data.y[covered] == wanted]
@@ -103,9 +115,9 @@ class Coverer:
                 break
             counts = self.counts(covered)
             label = int(first_largest(counts)) if wanted == ANY_CLASS else wanted
-            conditions = merged(self.conditions(trail, BEST))
-            chance = p_value(counts, goal.priors)
-            rules.append(Found(conditions, label, counts, trail[BEST, QUALITY], chance))
+            tests = self.conditions(trail, BEST)
+            chance = self.p_value(covered, goal, len(tests))
+            rules.append(Found(merged(tests), label, counts, trail[BEST, QUALITY], chance))
             rows = self.without(rows, covered, wanted)
             context.progress((len(self.rows) - len(rows)) / n_wanted, "Finding rules")
         return rules, rows
@@ -113,10 +125,6 @@ class Coverer:
 
 def _freedom(priors: api.Floats) -> int:
     return max(int(np.count_nonzero(priors)) - 1, 1)
-
-
-def p_value(counts: api.Floats, priors: api.Floats) -> float:
-    return float(chdtrc(_freedom(priors), likelihood_ratio(counts, priors)))
 
 
 def fit(data: api.Examples, params: Cn2Params, context: api.Context) -> Cn2Model:
@@ -140,6 +148,7 @@ def fit(data: api.Examples, params: Cn2Params, context: api.Context) -> Cn2Model
         coverer.row_weight,
         params.model_dump(),
         filling,
+        p_is_adjusted=True,
     )
 
 

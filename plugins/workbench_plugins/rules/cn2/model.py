@@ -27,6 +27,7 @@ class Cn2Model(api.Model):
     row_weight: float
     params: dict[str, Any]
     filling: Impute
+    p_is_adjusted: bool = False  # not in models that earlier releases saved
 
     def verify_for(self, data: api.Examples) -> None:
         require(len(self.rules), "it has no rules")

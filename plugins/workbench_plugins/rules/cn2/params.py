@@ -31,8 +31,8 @@ class Cn2Params(api.Params):
     )
     significance: float | None = api.param(
         None,
-        "The largest p-value of a rule in the likelihood-ratio test, such as 0.05 or 0.01. Lower "
-        "gives fewer rules.",
+        "The largest p-value of a rule in the likelihood-ratio test, such as 0.05 or 0.01, before "
+        "it is adjusted for the search. Lower gives fewer rules.",
         none="No test",
         above=0,
         below=1,

@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench import api
 from workbench.api.rules import describe_all, first_largest, rows_meeting
-from workbench_plugins.rules.cn2.learner import Coverer, p_value
+from workbench_plugins.rules.cn2.learner import Coverer
 from workbench_plugins.rules.cn2.measures import ANY_CLASS
 from workbench_plugins.rules.cn2.model import Cn2Model
 from workbench_plugins.rules.cn2.params import Cn2Params
@@ -25,14 +25,13 @@ _MEANINGS = {
     "laplace": "Laplace accuracy: (correct + 1) / (covered + classes).",
     "entropy": "Entropy: how mixed the classes are, in bits. Lower is better.",
 }
-_CHANCE = (
-    "The chance of so unusual a mix of classes among rows drawn at random. It does not allow for "
-    "the many rules that were tried."
-)
+_CHANCE = "The chance of so unusual a mix of classes among rows drawn at random, {}."
+_ADJUSTED = "Bonferroni-adjusted for all the rules of this length that could have been chosen"
+_UNADJUSTED = "not adjusted for the many rules that were tried; train the model again to adjust it"
 
 
 def rules(model: Cn2Model) -> api.View:
-    extra = _measures(model, model.qualities, model.p_values)
+    extra = _measures(model, model.qualities, model.p_values, model.p_is_adjusted)
     return api.RulesView(model.rules, extra=extra, caption=_CAPTIONS[model.rules.reading])
 
 
@@ -45,7 +44,7 @@ def select_rule(model: Cn2Model, data: api.Examples, rule: int) -> api.Selection
 
 
 def _measures(
-    model: Cn2Model, qualities: api.Floats, p_values: api.Floats
+    model: Cn2Model, qualities: api.Floats, p_values: api.Floats, is_adjusted: bool
 ) -> list[api.TableColumn]:
     name = model.params["quality"]
     if name == "entropy":  # the search holds it negated, and reflected for a class in the minority
@@ -54,7 +53,9 @@ def _measures(
     chances = ["" if np.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}" for p in p_values]
     return [
         api.TableColumn("Quality", qualities, help=_MEANINGS[name]),
-        api.TableColumn("p", chances, "figure", _CHANCE),
+        api.TableColumn(
+            "p", chances, "figure", _CHANCE.format(_ADJUSTED if is_adjusted else _UNADJUSTED)
+        ),
     ]
 
 
@@ -77,10 +78,11 @@ def working(model: Cn2Model, data: api.Examples, request: api.Request) -> api.Vi
     notes, position = {chosen: "Chosen"}, chosen
     while (position := int(trail[position, PARENT])) > START:
         notes[position] = "Leads to it"
-    counts = np.array([coverer.counts(rows_meeting(tests[p], data, rows)) for p in shown])
+    members = {p: rows_meeting(tests[p], data, rows) for p in shown}
+    counts = np.array([coverer.counts(members[p]) for p in shown])
     labels = first_largest(counts) if wanted == ANY_CLASS else np.full(len(shown), wanted)
     coverage, target = counts.sum(axis=1), model.rules.target
-    p_values = np.array([p_value(own, goal.priors) for own in counts])
+    p_values = np.array([coverer.p_value(members[p], goal, len(tests[p])) for p in shown])
     return api.TableView(
         [
             api.TableColumn("Step", np.array([len(tests[p]) for p in shown]), "count"),
@@ -88,7 +90,7 @@ def working(model: Cn2Model, data: api.Examples, request: api.Request) -> api.Vi
             api.TableColumn(f"THEN {target.name}", [target.format(label) for label in labels]),
             api.TableColumn("Coverage", coverage * model.row_weight, "count"),
             api.TableColumn("Accuracy", counts[range(len(shown)), labels] / coverage, "percent"),
-            *_measures(model, trail[shown, QUALITY], p_values),
+            *_measures(model, trail[shown, QUALITY], p_values, is_adjusted=True),
             api.TableColumn("Outcome", [notes.get(p, "") for p in shown]),
         ],
         highlight=shown.index(chosen),
