@@ -59,7 +59,7 @@ def test_profiles_agree_with_pandas(frame, name):
     profile, known = profile_of(explored(frame), name), frame[name].dropna()
     assert [profile.count, *profile.figures.values()] == pytest.approx(known.describe().tolist())
     assert profile.distinct == known.nunique()
-    assert profile.commonest[0][1] == known.value_counts().max()
+    assert profile.commonest[0][1] == known.value_counts(normalize=True).max()
 
 
 def test_profiles_tell_missing_from_infinite_and_give_a_constant_no_spread():
@@ -108,7 +108,9 @@ def test_every_value_lies_in_its_bin_at_any_scale(seed):
     for _ in range(100):
         values = rng.normal(size=rng.integers(1, 30)) * 10.0 ** rng.integers(-12, 12)
         values = (values + rng.choice([0, 1, -1e6, 1e15])).round(rng.choice([0, 1, 20]))
-        bars, edges = binned(values, bool(np.abs(values).max() < 5e5 and rng.integers(2)), 1)
+        bars, edges = binned(
+            values, bool(np.abs(values).max() < 5e5 and rng.integers(2)), 1, len(values)
+        )
         assert len(edges) < 40 and np.all((edges[bars] <= values) & (values <= edges[bars + 1]))
 
 
@@ -162,7 +164,7 @@ def test_each_panel_of_the_matrix_holds_the_rows_that_have_both_values(frame, co
 def test_independence_agrees_with_scipy(values):
     rng = np.random.default_rng(1)
     down, across = (rng.integers(0, count, 300) * 2 for count in values)
-    table, test = pd.crosstab(down, across).to_numpy(), independence(down, across)
+    table, test = pd.crosstab(down, across).to_numpy(), independence(down, across, None)
     expected = stats.chi2_contingency(table, correction=False)
     assert (test.chi_square, test.p, test.freedom) == pytest.approx(expected[:3])
     assert test.cramers_v == pytest.approx(stats.contingency.association(table))

@@ -123,3 +123,17 @@ def test_exploring_a_file_by_clicks(analyst, tmp_path):
     user.click_tab(analyst.window.centre, "Explore")
     assert user.arrive("Histogram").canvas.picture is not None
     assert user.pick("Column").currentText() in analyst.session.data.columns
+
+
+def test_a_table_of_counts_is_explored_as_its_cases(analyst, tmp_path):
+    (tmp_path / "counts.csv").write_text("sex,admit,n\nm,yes,30\nm,no,10\nf,yes,0\nf,no,25\n")
+    analyst.session.open(tmp_path / "counts.csv", target="admit")
+    analyst.wait(lambda: analyst.session.data)
+    analyst.session.document.change_column("n", role="weight")
+    analyst.wait(lambda: analyst.session.seen.weighting == "counts")
+    user = Explorer(analyst)
+    user.click_tab(analyst.window.centre, "Explore")
+    table = user.go("Cross-table").table
+    assert table.model().index(2, 3).data() == "65"
+    analyst.click_cell(table, 2)
+    assert user.lists([True, True, False, True])

@@ -58,6 +58,12 @@ class Dataset:
             return self.frame[name].to_numpy()
         return self.file_weights
 
+    @property
+    def usable_weights(self) -> Floats | None:
+        """``weights`` with 0 for any that a run would leave out or refuse, for summaries."""
+        weights = self.weights
+        return None if weights is None else np.nan_to_num(weights, posinf=0).clip(0)
+
     @cached_property
     def weighting(self) -> Weighting | None:
         """Whether the weights are "counts" of identical cases, or "sampling" weights."""
@@ -126,7 +132,7 @@ class Dataset:
             return None
         labels = self.column(self.target).labels
         codes = self.frame[self.target].cat.codes.to_numpy()
-        counts = np.bincount(codes[codes >= 0], minlength=len(labels))
+        counts = np.bincount(codes.astype(np.intp) + 1, self.usable_weights, len(labels) + 1)[1:]
         present = [index for index in np.argsort(counts, kind="stable") if counts[index]]
         # A class that is far rarer than the other is the one at stake, whatever it is called.
         if len(present) == 2 and counts[present[0]] >= 0.2 * counts.sum():

@@ -7,6 +7,8 @@ from workbench.data.columns import Column, counted, format_number
 from workbench.data.dataset import Dataset
 from workbench.data.examples import encode
 from workbench.data.records import Record
+from workbench.data.weighted import weights_at
+from workbench.data.weights import without_unit
 
 _BARS = 12
 _ROWS_IN_HISTOGRAM = 100_000
@@ -14,7 +16,7 @@ _MOST_COLOURED_CLASSES = 10
 
 
 class Profile(Record):
-    """``bars[bar, class]`` is a small histogram by the target's classes; of a sample, if large."""
+    """``bars[bar, class]`` is a small weighted histogram by class; of a sample, if large."""
 
     missing: int
     summary: str
@@ -31,7 +33,12 @@ def profile_columns(data: Dataset) -> dict[str, Profile]:
             classes = target.codes.to_numpy().astype(np.int64) % n_classes
 
     step = len(data) // _ROWS_IN_HISTOGRAM | 1  # odd, as alternating rows are common
-    profiles = {}
+    profiles, weights = {}, data.usable_weights
+    if weights is not None:
+        weights = (
+            without_unit(weights) if data.weighting == "sampling" and weights.any() else weights
+        )
+        step = 1  # a sample could miss the heavy rows
     for name, kind in data.kinds.items():
         missing = len(data) - int(data.frame[name].count())
         if kind == "text":
@@ -43,7 +50,8 @@ def profile_columns(data: Dataset) -> dict[str, Profile]:
         summary = _summary(cells, column)
         known = ~np.isnan(cells[::step])
         bar, n_bars = _bars(cells[::step][known], column)
-        counts = np.bincount(bar * n_classes + classes[::step][known], minlength=n_bars * n_classes)
+        own = None if data.roles[name] == "weight" else weights_at(weights, known)
+        counts = np.bincount(bar * n_classes + classes[::step][known], own, n_bars * n_classes)
         bars = counts.reshape(n_bars, n_classes).astype(np.float64)
         if n_bars > _BARS:
             bars = bars[np.argsort(-bars.sum(axis=1), kind="stable")[:_BARS]]

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.data.columns import counted, format_share
 from workbench.data.dataset import Dataset
 from workbench.data.examples import encode
+from workbench.data.weighted import weights_at
 from workbench.engine.checking.findings import Finding, Fix, quoted, set_aside
 from workbench.engine.models.problem import MOST_CLASSES, labelled_examples
 from workbench.errors import WorkbenchError
@@ -46,19 +47,23 @@ def rare_classes(data: Dataset) -> Iterator[Finding]:
     cells, labels = encode(data.frame, [target]).by_column[0], target.labels
     known = ~np.isnan(cells)
     classes = cells[known].astype(np.int64)
-    counts = np.bincount(classes, minlength=len(labels))
+    weights = weights_at(data.usable_weights, known)
+    # A sampling weight adds no rows to learn from.
+    is_counts = data.weighting == "counts"
+    counts = np.bincount(
+        classes, weights if is_counts or weights is None else weights > 0, len(labels)
+    )
     # In a tiny table every class has few rows, and none is rare.
     is_rare = (counts > 0) & (counts < _FEW_ROWS) & (4 * counts < counts.max(initial=0))
     common = np.flatnonzero((counts > 0) & ~is_rare)
     if rare := [labels[code] for code in np.flatnonzero(is_rare)]:
-        rows = counted(counts[is_rare].sum(), "row")
+        rows = counted(counts[is_rare].sum(), "case" if is_counts else "row")
         subject = f"The class {quoted(rare)} has only {rows}"
         if len(rare) > 1:
             subject = f"The classes {quoted(rare)} have only {rows} between them"
         why = f"Under {_FEW_ROWS} rows are too few to learn a class of “{name}” and to test it."
         yield Finding("rare", "warning", subject, why, [name], _fixes(name, rare, len(common)))
 
-    weights = None if data.weights is None else np.nan_to_num(data.weights[known])
     totals = np.bincount(classes, weights, len(labels))
     if len(common) > 1 and 0 < _OUTNUMBERED * totals[common].min() < totals.max():
         least = common[totals[common].argmin()]

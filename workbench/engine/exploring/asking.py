@@ -89,11 +89,11 @@ class Form:
     def known(self, *names: str) -> Bools:
         """The rows that have a value in all these columns. The caption counts the others."""
         known = ~np.logical_or.reduce([np.isnan(self.table.cells(name)) for name in names])
-        if n_left_out := len(known) - int(np.count_nonzero(known)):
+        if not known.all():
             frame, kinds = self.table.data.frame, self.table.data.kinds
             is_infinite = any(kinds[n] == "numeric" and np.isinf(frame[n]).any() for n in names)
             cause = "missing or infinite" if is_infinite else "missing"
-            self.remark(f"Left out for {cause} values: {counted(n_left_out, 'row')}.")
+            self.remark(f"Left out for {cause} values: {self.table.counted(~known)}.")
         return np.asarray(known)
 
     def near(self, rows: Bools, *names: str) -> Bools:
@@ -105,15 +105,21 @@ class Form:
         far &= rows
         if not far.any() or self.pick("Range", ["Usual", "Whole"]) == "Whole":
             return rows
-        self.remark(f"Far outside the usual range, and not drawn: {counted(far.sum(), 'row')}.")
+        self.remark(f"Far outside the usual range, and not drawn: {self.table.counted(far)}.")
         return rows & ~far
 
     def remark(self, text: str) -> None:
         self._remarks.append(text)
 
     def finish(self, view: View, caption: str) -> View:
-        weights = ["Row weights are not used."] * (self.table.data.weights is not None)
-        caption = " ".join([caption, *self._remarks, *weights]).strip()
+        table, remarks = self.table, [*self._remarks]
+        if table.weights is not None:
+            source = "".join(f" “{name}”" for name in table.data.names_with("weight"))
+            kind = "sampling weights" if table.counts is None else "counts"
+            remarks.append(f"Figures are weighted by the {kind}{source and ' in'}{source}.")
+        if table.n_weightless and table.counts is None:
+            remarks.append(f"Left out for having no weight: {counted(table.n_weightless, 'row')}.")
+        caption = " ".join([caption, *remarks]).strip()
         return replace(view, caption=caption, controls=self._controls)
 
     def nothing(self, reason: str) -> Answer:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.data.arrays import Floats, Ints
+from workbench.data.arrays import Array, Floats, Ints
 
 _SECONDS = (1, 5, 15, 60, 300, 900, 3_600, 10_800, 21_600, 86_400, 172_800, 604_800, 1_209_600)
 _MONTHS = (1, 2, 3, 6, *(12 * years for years in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1_000)))
@@ -10,15 +10,15 @@ _DAY, _DAYS_IN_MONTH = 86_400, 30.44
 _MONDAY = 4 * _DAY  # 1970 began on a Thursday
 
 
-def tally(bars: Ints, n_bars: int, groups: Ints, n_groups: int) -> Ints:
+def tally(bars: Ints, n_bars: int, groups: Ints, n_groups: int, weights: Floats | None) -> Array:
     """``counts[bar, group]``."""
-    counts = np.bincount(bars * n_groups + groups, minlength=n_bars * n_groups)
+    counts = np.bincount(bars * n_groups + groups, weights, n_bars * n_groups)
     return counts.reshape(n_bars, n_groups)
 
 
-def binned(cells: Floats, is_date: bool, detail: float) -> tuple[Ints, Floats]:
+def binned(cells: Floats, is_date: bool, detail: float, n_cases: int) -> tuple[Ints, Floats]:
     """Each cell's bar, and the edges. Bars of whole numbers are centred on the numbers."""
-    wanted = round(float(np.clip(3 * len(cells) ** (1 / 3), 8, 50)) * detail)
+    wanted = round(float(np.clip(3 * n_cases ** (1 / 3), 8, 50)) * detail)
     is_whole = bool((cells == np.floor(cells)).all())
     find_edges = _date_edges if is_date else _number_edges
     edges = find_edges(float(cells.min()), float(cells.max()), wanted, is_whole)

@@ -6,9 +6,8 @@ from workbench.api.charts import BAR_REACH, Boxes, ChartView
 from workbench.api.technique import Selection
 from workbench.api.views import Region
 from workbench.data.arrays import Floats
-from workbench.data.columns import counted
+from workbench.data.weighted import Distribution
 from workbench.engine.exploring.asking import NONE, Answer, Form, extent, plain_colour, touched
-from workbench.engine.exploring.profiles import quantiles
 from workbench.engine.exploring.table import Categories, Explored
 from workbench.errors import WorkbenchError
 
@@ -26,13 +25,14 @@ def boxes(form: Form) -> Answer:
     known = form.known(name) if by == NONE else form.known(name, by)
     if not known.any():
         return form.nothing("No row has the values for a box.")
-    every = Categories(np.zeros(len(table), np.int64), ["All"])
+    every = Categories(np.zeros(len(table), np.int64), ["All"], table.weights)
     every = every if by == NONE else table.categories(by)
-    groups, codes = Categories(np.where(known, every.codes, -1), every.labels).commonest(
-        _MOST_BOXES
-    )
+    every = Categories(np.where(known, every.codes, -1), every.labels, table.weights)
+    groups, codes = every.commonest(_MOST_BOXES)
     cells, n_boxes = table.cells(name), len(groups.labels)
-    figures = np.array([_five(np.sort(cells[groups.codes == box])) for box in range(n_boxes)])
+    figures = np.array(
+        [_five(table.distribution(name, groups.codes == box)) for box in range(n_boxes)]
+    )
     beyond = known & ((cells < figures[groups.codes, 0]) | (cells > figures[groups.codes, 4]))
     outliers = np.flatnonzero(form.near(beyond, name))
     points = np.column_stack([cells[outliers], groups.codes[outliers]])
@@ -52,10 +52,11 @@ def boxes(form: Form) -> Answer:
         return Selection(found, text if by == NONE else f"{by}: {labels} · {text}")
 
     colours = codes if by == target else np.full(n_boxes, plain_colour(table))
-    mark = Boxes(groups.labels, figures, groups.counts, _apart(points), colours, np.arange(n_boxes))
+    sizes = Categories(groups.codes, groups.labels, table.counts).counts.astype(np.int64)
+    mark = Boxes(groups.labels, figures, sizes, _apart(points), colours, np.arange(n_boxes))
     view = ChartView([mark], name, "" if by == NONE else by, x_column=table.column(name))
     caption = (
-        f"“{name}”{'' if by == NONE else f' by “{by}”'} in {counted(known.sum(), 'row')}. "
+        f"“{name}”{'' if by == NONE else f' by “{by}”'} in {table.counted(known)}. "
         "A box holds the middle half, with a line at the median; dots are outliers."
     )
     return Answer(form.finish(view, caption), select)
@@ -69,9 +70,9 @@ def _usual_grouping(table: Explored, name: str) -> str:
     return next((own for own in inputs if not table.is_number(own)), NONE)
 
 
-def _five(ordered: Floats) -> list[float]:
+def _five(spread: Distribution) -> list[float]:
     """Tukey's: whiskers end at the last values within 1.5 box lengths of the box."""
-    low, median, high = quantiles(ordered, [0.25, 0.5, 0.75]).tolist()
+    ordered, (low, median, high) = spread.values, map(spread.quantile, (0.25, 0.5, 0.75))
     first = ordered[np.searchsorted(ordered, low - _WHISKER * (high - low))]
     last = ordered[np.searchsorted(ordered, high + _WHISKER * (high - low), side="right") - 1]
     return [min(first, low), low, median, high, max(last, high)]

@@ -1,9 +1,12 @@
 """Pearson's and Spearman's correlations, each over the rows that have both values."""
 
+from functools import partial
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from workbench.data.arrays import Floats, Ints
+from workbench.data.weighted import mid_ranks, weights_at
 from workbench.learning.threads import available_cores, map_threads
 
 _CELLS_IN_BLOCK = 100_000
@@ -12,26 +15,33 @@ _LEAST_KEPT_VARIANCE = 1e-6
 
 
 class Correlations:
-    """All pairs at once, by matrix products. ``counts`` holds the rows behind each.
+    """All pairs at once, by matrix products. ``counts`` holds the rows, or ``cases``, behind each.
 
     Where missing values leave a pair only some rows, its ranks change, and its sums can cancel.
     Its entry in ``values`` is then an estimate, until ``settle`` has worked it out by itself.
     """
 
-    def __init__(self, columns: list[Floats], by_rank: bool) -> None:
-        self._by_rank = by_rank
-        self._columns = map_threads(_ranks, columns, available_cores()) if by_rank else columns
+    def __init__(
+        self,
+        columns: list[Floats],
+        by_rank: bool,
+        weights: Floats | None = None,
+        cases: Floats | None = None,
+    ) -> None:
+        self._by_rank, self._weights = by_rank, weights
+        rank = _ranks if weights is None else partial(mid_ranks, weights=weights)
+        self._columns = map_threads(rank, columns, available_cores()) if by_rank else columns
         # On small products, BLAS threads spend far longer waiting for each other than working.
         with threadpool_limits(1 if len(columns) < _COLUMNS_WORTH_THREADS else None):
-            counts, sums, squares, products = _moments(self._columns)
+            counts, sums, squares, products = _moments(self._columns, weights)
+            self.counts = counts if cases is weights else _moments(columns, cases)[0]
         with np.errstate(invalid="ignore", divide="ignore"):
             spreads = squares - sums**2 / counts
             values = (products - sums * sums.T / counts) / np.sqrt(spreads * spreads.T)
         self.values: Floats = np.where(np.isfinite(values), np.clip(values, -1, 1), np.nan)
-        self.counts = counts
-        doubtful = counts < counts.diagonal()[:, None]
-        if not by_rank:
-            doubtful &= ~(spreads > _LEAST_KEPT_VARIANCE * squares)
+        doubtful = self.counts < self.counts.diagonal()[:, None]
+        cancels = ~(spreads > _LEAST_KEPT_VARIANCE * squares)
+        doubtful = (doubtful & by_rank) | (cancels & (doubtful | (weights is not None)))
         self._is_estimate = doubtful | doubtful.T
 
     def settle(self, pairs: list[tuple[int, int]]) -> None:
@@ -47,12 +57,24 @@ class Correlations:
         if len(gaps) == len(x):
             return np.nan
         centred = _centred_ranks if self._by_rank else _centred
+        if self._weights is not None:
+            centred = self._centred_by_weight
         x, y = centred(x, gaps), centred(y, gaps)
         xx, yy, xy = (float(np.einsum("i,i", a, b)) for a, b in ((x, x), (y, y), (x, y)))
         return float(np.clip(xy / (xx * yy) ** 0.5, -1, 1)) if xx and yy else np.nan
 
+    def _centred_by_weight(self, cells: Floats, gaps: Ints) -> Floats:
+        """Times the root of each weight, so that products carry the weight."""
+        assert self._weights is not None
+        cells, weights = _centred(cells, gaps), np.delete(self._weights, gaps)
+        cells = mid_ranks(cells, weights) if self._by_rank else cells
+        cells -= cells[0]  # a constant becomes exactly 0
+        return np.asarray((cells - np.average(cells, weights=weights)) * np.sqrt(weights))
 
-def _moments(columns: list[Floats]) -> tuple[Floats, Floats, Floats, Floats]:
+
+def _moments(
+    columns: list[Floats], weights: Floats | None
+) -> tuple[Floats, Floats, Floats, Floats]:
     """``[a, b]`` sums 1, a, a² and ab over the rows that have both, a block of rows at a time."""
     size, n_rows = len(columns), len(columns[0])
     scales, centres = np.array(map_threads(_scale_and_centre, columns, available_cores())).T
@@ -62,17 +84,19 @@ def _moments(columns: list[Floats]) -> tuple[Floats, Floats, Floats, Floats]:
         block = np.array([cells[start : start + step] for cells in columns])
         block /= scales[:, None]
         block -= centres[:, None]
-        if (missing := np.isnan(block)).any():
+        own = weights_at(weights, slice(start, start + step))
+        if (missing := np.isnan(block)).any() or own is not None:
             block[missing] = 0
             known = (~missing).astype(np.float64)
-            counts += known @ known.T
-            sums += block @ known.T
-            squares += block**2 @ known.T
+            weighted = known if own is None else known * own
+            counts += known @ weighted.T
+            sums += block @ weighted.T
+            squares += block**2 @ weighted.T
         else:
             counts += block.shape[1]
             sums += block.sum(axis=1)[:, None]
             squares += np.einsum("ij,ij->i", block, block)[:, None]
-        products += block @ block.T
+        products += block @ (block if own is None else block * own).T
     return counts, sums, squares, products
 
 

@@ -31,7 +31,8 @@ def correlations(form: Form) -> Answer:
     usual = "Heat map" if len(names) <= _MOST_IN_MAP else "Strongest pairs"
     as_map = form.pick("Show", ["Heat map", "Strongest pairs"], usual) == "Heat map"
     if method not in table.correlations:
-        table.correlations[method] = Correlations([varied[n] for n in names], method == "Spearman")
+        columns, by_rank = [varied[name] for name in names], method == "Spearman"
+        table.correlations[method] = Correlations(columns, by_rank, table.weights, table.counts)
     found = table.correlations[method]
     if n_flat := len(table.numbers) - len(varied):
         form.remark(f"Left out as constant or empty: {counted(n_flat, 'column')}.")
@@ -73,7 +74,7 @@ def _heat_map(form: Form, names: list[str], found: Correlations, method: str) ->
     items = np.arange(values.size).reshape(values.shape)
     mark = HeatMap(values, shown, shown, centre=0, reach=1, decimals=2, items=items)
     view = ChartView([mark], hint="Click a cell for its scatter plot.")
-    caption = f"{method} correlations of {which}, in {counted(len(form.table), 'row')}."
+    caption = f"{method} correlations of {which}, in {form.table.counted()}."
     return Answer(form.finish(view, caption), select)
 
 
@@ -87,11 +88,12 @@ def _pair_list(form: Form, names: list[str], found: Correlations, method: str) -
     first, second = _strongest(found, pairs).T
     values, counts = found.values[first, second], found.counts[first, second]
     _remark_on_gaps(form, counts.min())
+    units = f"{form.table.unit}s"
     fields = [
         TableColumn("Column", [names[position] for position in first]),
         TableColumn("With", [names[position] for position in second]),
         TableColumn("Correlation", values, shades=np.nan_to_num(values)),
-        TableColumn("Rows", counts, "count", "The rows that have both values."),
+        TableColumn(units.capitalize(), counts, "count", f"The {units} that have both values."),
     ]
     which = f"The strongest {len(pairs):,} of " * (len(pairs) < n_pairs) + counted(n_pairs, "pair")
     caption = f"{which} by {method} correlation. Click one for its scatter plot."
@@ -103,5 +105,7 @@ def _pair_list(form: Form, names: list[str], found: Correlations, method: str) -
 
 
 def _remark_on_gaps(form: Form, fewest: float) -> None:
-    if most := len(form.table) - fewest:
-        form.remark(f"Left out of a pair for missing values: up to {counted(most, 'row')}.")
+    if most := form.table.size() - fewest:
+        form.remark(
+            f"Left out of a pair for missing values: up to {counted(most, form.table.unit)}."
+        )

@@ -6,11 +6,11 @@ import numpy as np
 
 from workbench.api.technique import Selection
 from workbench.api.views import TableColumn, TableView
-from workbench.data.arrays import Floats, Ints
+from workbench.data.arrays import Array, Floats, Ints
 from workbench.data.columns import counted, format_count, format_number, format_share
+from workbench.data.weighted import value_counts
 from workbench.engine.exploring.asking import Answer, Form
 from workbench.engine.exploring.binning import tally
-from workbench.engine.exploring.table import Categories
 from workbench.errors import WorkbenchError
 
 _MOST_LINES, _MOST_COLUMNS = 200, 50
@@ -38,17 +38,18 @@ class Independence:
         )
 
 
-def independence(down: Ints, across: Ints) -> Independence | None:
+def independence(down: Ints, across: Ints, weights: Floats | None) -> Independence | None:
     """From the cells that occur, so that two columns of identifiers need no vast table."""
     from scipy.special import chdtrc
 
-    n, lines, columns = len(down), np.bincount(down), np.bincount(across)
+    lines, columns = np.bincount(down, weights), np.bincount(across, weights)
+    n = lines.sum().item()
     n_lines, n_columns = int(np.count_nonzero(lines)), int(np.count_nonzero(columns))
     if min(n_lines, n_columns) < 2:
         return None
-    cells, counts = np.unique(down * len(columns) + across, return_counts=True)
+    cells, counts = value_counts(down * len(columns) + across, weights)
     products = lines[cells // len(columns)] * columns[cells % len(columns)]
-    in_empty_cells = (n * n - int(products.sum())) / n
+    in_empty_cells = max(n * n - products.sum().item(), 0) / n
     chi_square = float(((counts - products / n) ** 2 / (products / n)).sum() + in_empty_cells)
     freedom = (n_lines - 1) * (n_columns - 1)
     thin = np.searchsorted(np.sort(columns[columns > 0]), _LEAST_EXPECTED * n / lines[lines > 0])
@@ -73,14 +74,22 @@ def cross_table(form: Form) -> Answer:
     rows = np.flatnonzero(form.known(down, across))
     if len(rows) == 0:
         return form.nothing(f"No row has both “{down}” and “{across}”.")
-    every = [Categories(c.codes[rows], c.labels) for c in map(table.categories, (down, across))]
-    test = independence(every[0].codes, every[1].codes)
+    every = [table.categories(name).take(rows) for name in (down, across)]
+    evidence = table.evidence(rows)
+    test = independence(every[0].codes, every[1].codes, evidence)
     lines = every[0].commonest(_MOST_LINES, by_size=True)[0]
     columns = every[1].commonest(_MOST_COLUMNS)[0]
-    counts = tally(lines.codes, len(lines.labels), columns.codes, len(columns.labels))
-    shades = np.pad(_shades(counts), (0, 1))
+    counts = tally(
+        lines.codes, len(lines.labels), columns.codes, len(columns.labels), lines.weights
+    )
+    n_effective = len(rows) if evidence is None else evidence.sum()
+    shades = np.pad(_shades(counts * (n_effective / counts.sum())), (0, 1))
+    if test and table.data.weighting == "sampling":
+        form.remark(f"The test uses the effective sample size, {n_effective:,.0f}.")
     if shades.any():
-        form.remark("Orange cells hold more rows than chance would give, and blue ones fewer.")
+        form.remark(
+            f"Orange cells hold more {table.unit}s than chance would give, and blue ones fewer."
+        )
 
     def select(cell: tuple[int, int]) -> Selection:
         inside, texts = np.ones(len(rows), bool), []
@@ -98,11 +107,11 @@ def cross_table(form: Form) -> Answer:
             for title, texts, own in parts
         ),
     ]
-    caption = f"“{down}” by “{across}” in {counted(len(rows), 'row')}. {test or ''}".strip()
+    caption = f"“{down}” by “{across}” in {table.counted(rows)}. {test or ''}".strip()
     return Answer(form.finish(TableView(fields), caption), select)
 
 
-def _texts(counts: Ints, shown: str) -> list[list[str]]:
+def _texts(counts: Array, shown: str) -> list[list[str]]:
     """Column by column, with the totals."""
     full = np.column_stack([counts, counts.sum(axis=1)])
     full = np.vstack([full, full.sum(axis=0)])
@@ -111,11 +120,11 @@ def _texts(counts: Ints, shown: str) -> list[list[str]]:
     return [list(map(text, column)) for column in (full / wholes).T.tolist()]
 
 
-def _shades(counts: Ints) -> Floats:
+def _shades(counts: Array) -> Floats:
     """Adjusted residuals, where they are beyond chance, as shares of the largest."""
     down, across = counts.sum(axis=1) / counts.sum(), counts.sum(axis=0) / counts.sum()
     expected = np.outer(down, across) * counts.sum()
-    spread = np.sqrt(expected * np.outer(1 - down, 1 - across))
+    spread = np.sqrt(expected * np.outer(1 - down, 1 - across).clip(0))
     residuals = (counts - expected) / np.where(spread > 0, spread, np.inf)
     residuals[np.abs(residuals) < _FAINTEST_RESIDUAL] = 0
     return np.asarray(residuals / max(np.abs(residuals).max(), 3 * _FAINTEST_RESIDUAL))

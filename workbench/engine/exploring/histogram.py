@@ -5,9 +5,10 @@ import numpy as np
 from workbench.api.charts import BAR_REACH, ChartView, Histogram
 from workbench.api.technique import Selection
 from workbench.api.views import Region
-from workbench.data.arrays import Ints
+from workbench.data.arrays import Array
 from workbench.data.basket_layouts import Layout, extract_baskets
 from workbench.data.columns import counted, format_share
+from workbench.data.weighted import weights_at
 from workbench.engine.exploring.asking import Answer, Colouring, Form, extent, touched
 from workbench.engine.exploring.binning import binned, tally
 
@@ -29,13 +30,15 @@ def histogram(form: Form) -> Answer:
     if table.is_number(name):
         detail = _DETAIL[form.pick("Bars", list(_DETAIL), "Usual")]
         rows = np.flatnonzero(form.near(known, name))
-        bars, edges = binned(table.cells(name)[rows], table.data.kinds[name] == "date", detail)
+        is_date = table.data.kinds[name] == "date"
+        bars, edges = binned(table.cells(name)[rows], is_date, detail, table.size(rows))
     else:
         rows, categories = np.flatnonzero(known), table.categories(name)
         categories = categories.commonest(_MOST_NAMED_BARS, by_size=True)[0]
         bars, labels = categories.codes[rows], categories.labels
     n_bars = len(labels) if edges is None else len(edges) - 1
-    counts = tally(bars, n_bars, colouring.groups[rows], len(colouring.names))
+    weights = weights_at(table.weights, rows)
+    counts = tally(bars, n_bars, colouring.groups[rows], len(colouring.names), weights)
 
     def select(item: int | Region) -> Selection:
         if not isinstance(item, Region):
@@ -50,17 +53,18 @@ def histogram(form: Form) -> Answer:
         return Selection(found, text + _mix(counts[chosen].sum(axis=0), colouring))
 
     # Without classes, a bar's share of itself would say nothing.
-    wholes = counts.sum(axis=1, keepdims=True) if len(colouring.names) > 1 else len(rows)
-    heights = counts / np.maximum(wholes, 1) if as_shares else counts
+    wholes = counts.sum(axis=1, keepdims=True) if len(colouring.names) > 1 else counts.sum()
+    heights = counts / np.where(wholes > 0, wholes, 1) if as_shares else counts
     mark = Histogram(heights, edges, labels, colouring.names, colouring.colours, np.arange(n_bars))
-    amount = "Rows"
+    units = "weighted rows" if table.data.weighting == "sampling" else f"{table.unit}s"
+    amount = units.capitalize()
     if as_shares:
-        amount = "Share of the bar's rows" if len(colouring.names) > 1 else "Share of rows"
+        amount = f"Share of the bar's {units}" if len(colouring.names) > 1 else f"Share of {units}"
     if edges is None:
         view = ChartView([mark], amount, name, percent_x=as_shares)
     else:
         view = ChartView([mark], name, amount, percent_y=as_shares, x_column=table.column(name))
-    caption = f"“{name}” in {counted(len(rows), 'row')}{colouring.phrase}."
+    caption = f"“{name}” in {table.counted(rows)}{colouring.phrase}."
     return Answer(form.finish(view, caption), select)
 
 
@@ -82,7 +86,7 @@ def _item_bars(form: Form) -> Answer:
     return Answer(form.finish(ChartView([mark], "Baskets"), caption), select)
 
 
-def _mix(counts: Ints, colouring: Colouring) -> str:
+def _mix(counts: Array, colouring: Colouring) -> str:
     order = np.argsort(-counts, kind="stable")[:_MOST_CLASSES_DESCRIBED]
     shares = [
         f"{colouring.names[k]} {format_share(counts[k] / counts.sum())}" for k in order if counts[k]

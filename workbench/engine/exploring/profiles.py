@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from workbench.api.views import TableColumn, TableView
-from workbench.data.arrays import Floats
 from workbench.data.columns import counted, format_number, format_share
 from workbench.engine.exploring.asking import Answer, Form, Lead
 from workbench.engine.exploring.table import Explored
@@ -27,19 +26,12 @@ _LONGEST_LABEL = 24
 
 @dataclass(frozen=True)
 class ColumnProfile:
-    """``figures`` are those of the ``count`` finite values."""
+    """``figures`` are those of the ``count`` finite values. ``commonest`` holds shares."""
 
     count: int
     distinct: int
-    commonest: list[tuple[str, int]]
+    commonest: list[tuple[str, float]]
     figures: dict[str, float] = field(default_factory=dict)
-
-
-def quantiles(ordered: Floats, shares: list[float]) -> Floats:
-    """Of sorted values, interpolating between neighbours as NumPy, R and Excel do by default."""
-    places = np.array(shares) * (len(ordered) - 1)
-    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
-    return np.asarray(below + (above / 2 - below / 2) * (places % 1) * 2)
 
 
 def profile_of(table: Explored, name: str) -> ColumnProfile:
@@ -47,35 +39,40 @@ def profile_of(table: Explored, name: str) -> ColumnProfile:
         categories = table.categories(name)
         counts = categories.counts
         top = np.argsort(-counts, kind="stable")[:_COMMONEST]
-        commonest = [(categories.labels[code], int(counts[code])) for code in top if counts[code]]
-        return ColumnProfile(int(counts.sum()), int(np.count_nonzero(counts)), commonest)
-    ordered = np.sort(table.cells(name))
-    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+        commonest = [(categories.labels[k], counts[k] / counts.sum()) for k in top if counts[k]]
+        count = table.size(categories.codes >= 0)
+        return ColumnProfile(count, int(np.count_nonzero(counts)), commonest)
+    known = table.distribution(name)
+    ordered, total = known.values, known.total
     if len(ordered) == 0:
         return ColumnProfile(0, 0, [])
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-    runs = np.diff(starts, append=len(ordered))
-    mode = table.show(name, ordered[starts[runs.argmax()]], 10), int(runs.max())
+    starts = known.starts()
+    runs = np.diff(known.before(np.append(starts, len(ordered))))
+    mode = table.show(name, ordered[starts[runs.argmax()]], 10), runs.max() / total
     # Measured from the middle and scaled, so that nothing overflows and a constant has no spread.
-    five = quantiles(ordered, [0, 0.25, 0.5, 0.75, 1])
+    five = ordered[0], *map(known.quantile, (0.25, 0.5, 0.75)), ordered[-1]
     scale = max(-ordered[0], ordered[-1]) or 1.0
     scale = 2.0 ** (np.frexp(scale)[1] - 1)
     apart = ordered / scale - five[2] / scale
-    spread = apart.std(ddof=1) * scale if len(ordered) > 1 else np.nan
-    values = (five[2] / scale + apart.mean()) * scale, spread, *five
+    mean = np.average(apart, weights=known.weights)
+    apart -= mean
+    variance = np.average(np.square(apart, out=apart), weights=known.weights)
+    spread = np.sqrt(variance * total / (total - 1)) * scale if total > 1 + 1e-9 else np.nan
+    values = (five[2] / scale + mean) * scale, spread, *five
     figures = dict(zip(_FIGURES, map(float, values), strict=True))
-    return ColumnProfile(len(ordered), len(starts), [mode], figures)
+    count = len(ordered) if table.counts is None else int(total)
+    return ColumnProfile(count, len(starts), [mode], figures)
 
 
 def profiles(form: Form) -> Answer:
     table, names = form.table, form.table.names
     found = map_threads(partial(profile_of, table), names, available_cores())
     counts = np.array([own.count for own in found])
-    present = np.array([table.data.frame[name].count() for name in names])
+    present = np.array([table.size(table.data.frame[name].notna().to_numpy()) for name in names])
     columns = [
         TableColumn("Column", names),
-        TableColumn("Count", counts, "count", "The rows that have a value."),
-        TableColumn("Missing", len(table) - present, "count"),
+        TableColumn("Count", counts, "count", f"The {table.unit}s that have a value."),
+        TableColumn("Missing", table.size() - present, "count"),
     ]
     if (present > counts).any():
         columns.append(TableColumn("Infinite", present - counts, "count"))
@@ -91,8 +88,7 @@ def profiles(form: Form) -> Answer:
     target = table.data.target
     order = f", those that say most about “{target}” first" if target else ""
     caption = (
-        f"{counted(len(names), 'column')} of {counted(len(table), 'row')}{order}. "
-        "Click one for its histogram."
+        f"{counted(len(names), 'column')} of {table.counted()}{order}. Click one for its histogram."
     )
     view = form.finish(TableView(columns), caption)
     return Answer(view, lambda cell: Lead("Histogram", {"Column": names[cell[0]]}))
@@ -117,7 +113,6 @@ def _commonest(profile: ColumnProfile) -> str:
     if profile.distinct == profile.count > 1:
         return "all differ"
     return ", ".join(
-        f"{label[:_LONGEST_LABEL]}{'…' * (len(label) > _LONGEST_LABEL)} "
-        f"({format_share(count / profile.count)})"
-        for label, count in profile.commonest
+        f"{label[:_LONGEST_LABEL]}{'…' * (len(label) > _LONGEST_LABEL)} ({format_share(share)})"
+        for label, share in profile.commonest
     )

@@ -8,7 +8,7 @@ from workbench.api.charts import ChartView, Scatter, ScatterMatrix
 from workbench.api.technique import Selection
 from workbench.api.views import Region
 from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.columns import counted
+from workbench.data.weighted import weights_at
 from workbench.engine.exploring.asking import Answer, Colouring, Form, Lead, extent, touched
 from workbench.engine.exploring.binning import binned, tally
 from workbench.engine.exploring.table import Explored
@@ -38,6 +38,8 @@ def scatter(form: Form) -> Answer:
     if any(reaches.values()):
         form.remark("Equal values are spread out a little.")
 
+    _remark_on_points(form)
+
     def within(name: str, ends: tuple[float, float]) -> Bools:
         low, high = touched(ends, reaches[name]) if reaches[name] else ends
         return (table.cells(name) >= low) & (table.cells(name) <= high)
@@ -58,8 +60,13 @@ def scatter(form: Form) -> Answer:
     colours = colouring.colours[colouring.groups[rows]]
     mark = Scatter(places[0], places[1], rows, colours, names, label=named.get(-1, ""))
     view = ChartView([mark], x, y, x_column=table.column(x), y_column=table.column(y))
-    caption = f"“{y}” against “{x}” in {counted(len(rows), 'row')}{colouring.phrase}."
+    caption = f"“{y}” against “{x}” in {table.counted(rows)}{colouring.phrase}."
     return Answer(form.finish(view.for_display(), caption), select)
+
+
+def _remark_on_points(form: Form) -> None:
+    if form.table.weights is not None:
+        form.remark("A point is one row, whatever its weight.")
 
 
 def _best_axes(table: Explored) -> list[str]:
@@ -95,17 +102,18 @@ def matrix(form: Form) -> Answer:
         start = numbers.index(form.pick("Starting at", numbers[: len(numbers) - size + 1]))
     names = numbers[start : start + size]
     colouring = form.colouring(*names)
-    if n_gaps := np.logical_or.reduce([np.isnan(table.cells(name)) for name in names]).sum():
-        form.remark(f"Left out of some panels for missing values: {counted(n_gaps, 'row')}.")
+    if (gaps := np.logical_or.reduce([np.isnan(table.cells(name)) for name in names])).any():
+        form.remark(f"Left out of some panels for missing values: {table.counted(gaps)}.")
     rows = np.flatnonzero(form.near(np.ones(len(table), bool), *names))
     mark = _panels(table, names, rows, colouring)
+    _remark_on_points(form)
 
     def select(item: int) -> Lead:
         y, x = (names[position] for position in divmod(item, size))
         return Lead("Histogram", {"Column": x}) if x == y else Lead("Scatter", {"X": x, "Y": y})
 
     which = f"{size} of " * (size < len(numbers)) + f"the {len(numbers):,} numeric columns"
-    caption = f"Each pair of {which}, in {counted(len(rows), 'row')}{colouring.phrase}."
+    caption = f"Each pair of {which}, in {table.counted(rows)}{colouring.phrase}."
     view = ChartView([mark], hint="Click a panel to see it large.")
     return Answer(form.finish(view, caption), select)
 
@@ -123,9 +131,13 @@ def _panels(table: Explored, names: list[str], rows: Ints, colouring: Colouring)
         if not known.any():
             bars.append(np.zeros((1, n_groups), np.int64))
             continue
-        values = values[known]
-        bar, edges = binned(values, table.data.kinds[name] == "date", _DIAGONAL_DETAIL)
-        bars.append(tally(bar, len(edges) - 1, groups[known], n_groups))
+        values, drawn = values[known], rows[known]
+        bar, edges = binned(
+            values, table.data.kinds[name] == "date", _DIAGONAL_DETAIL, table.size(drawn)
+        )
+        bars.append(
+            tally(bar, len(edges) - 1, groups[known], n_groups, weights_at(table.weights, drawn))
+        )
         values = _spread(values, _jitter(table, name, values), rng)
         own[known] = (values / 2 - edges[0] / 2) / (edges[-1] / 2 - edges[0] / 2)
     grid = _CELLS_ACROSS_MATRIX // len(names)

@@ -7,11 +7,14 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from workbench.data.arrays import Floats, Ints
-from workbench.data.columns import Column, format_number
+from workbench.data.arrays import Array, Bools, Floats, Ints
+from workbench.data.columns import Column, counted, format_number
 from workbench.data.dataset import Dataset
 from workbench.data.examples import encode
+from workbench.data.weighted import Distribution, effective, weights_at
+from workbench.engine.exploring.binning import tally
 from workbench.engine.exploring.coefficients import Correlations
+from workbench.engine.models.row_weights import row_weights
 
 _ROWS_FOR_RANKING = 20_000
 _BANDS, _BANDS_FOR_RANKING = 4, 10
@@ -25,10 +28,14 @@ class Categories:
 
     codes: Ints
     labels: list[str]
+    weights: Floats | None
 
     @cached_property
-    def counts(self) -> Ints:
-        return np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
+    def counts(self) -> Array:
+        return np.bincount(self.codes + 1, self.weights, len(self.labels) + 1)[1:]
+
+    def take(self, rows: Ints) -> "Categories":
+        return Categories(self.codes[rows], self.labels, weights_at(self.weights, rows))
 
     def commonest(self, most: int, by_size: bool = False) -> tuple["Categories", Ints]:
         """At most ``most`` categories that occur, and the position that each had before.
@@ -45,14 +52,27 @@ class Categories:
         labels = [self.labels[code] for code in kept]
         if n_others:
             labels, kept = [*labels, f"({n_others:,} others)"], np.append(kept, -1)
-        return Categories(places[self.codes], labels), kept
+        return Categories(places[self.codes], labels, self.weights), kept
 
 
 class Explored:
-    """A data set whose columns are encoded when they are first needed."""
+    """A data set whose columns are encoded when they are first needed.
+
+    Rows without weight are left out. ``counts`` are the ``weights`` if those count cases.
+    """
 
     def __init__(self, data: Dataset) -> None:
-        self.data = data
+        self.weights = None if data.weights is None else row_weights(data)[0]
+        self.counts: Floats | None = None
+        self.n_weightless = 0
+        if self.weights is not None:
+            data = data.with_weighting(data.weighting)  # or fewer rows could change the inference
+            kept = np.flatnonzero(self.weights)
+            if n_weightless := len(data) - len(kept):
+                data, self.weights = data.take(kept), self.weights[kept]
+            self.counts = self.weights if data.weighting == "counts" else None
+            self.n_weightless = n_weightless
+        self.data, self.unit = data, "row" if self.counts is None else "case"
         self.correlations: dict[str, Correlations] = {}  # by method, as ranking is slow
         remembered = lru_cache(_REMEMBERED_COLUMNS)
         self.cells = remembered(self._cells)
@@ -61,6 +81,30 @@ class Explored:
 
     def __len__(self) -> int:
         return len(self.data)
+
+    def size(self, rows: Ints | Bools | None = None) -> int:
+        """How many rows these are, or in a table of counts how many cases. None is all."""
+        if self.counts is not None:
+            return int((self.counts if rows is None else self.counts[rows]).sum())
+        if rows is None:
+            return len(self)
+        return int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows)
+
+    def counted(self, rows: Ints | Bools | None = None) -> str:
+        return counted(self.size(rows), self.unit)
+
+    def evidence(self, rows: Ints | Bools | slice) -> Floats | None:
+        """The weights of these rows, scaled to the number of independent cases they are worth."""
+        weights = weights_at(self.weights, rows)
+        return effective(weights) if weights is not None and self.counts is None else weights
+
+    def distribution(self, name: str, rows: Bools | None = None) -> Distribution:
+        """Of a column's known values, or of ``rows`` that have one."""
+        cells = self.cells(name)
+        if rows is None and self.weights is None:
+            return Distribution(cells, None)
+        rows = ~np.isnan(cells) if rows is None else rows
+        return Distribution(cells[rows], self.evidence(rows))
 
     def is_number(self, name: str) -> bool:
         """Whether the column lies on a scale, as dates do too."""
@@ -88,6 +132,7 @@ class Explored:
             rows = np.random.default_rng(0).choice(len(data), _ROWS_FOR_RANKING, replace=False)
             data = data.take(np.sort(rows))
         sample = Explored(data)
+        weights = sample.evidence(slice(None))
         classes = sample._coarse_codes(target) if target else np.zeros(len(data), np.int64)
 
         def place(name: str) -> tuple[int, float]:
@@ -98,9 +143,11 @@ class Explored:
             codes = sample._coarse_codes(name)
             if not codes.any() or codes.min() == codes.max():
                 return 3, 0
-            return 1, -_evidence(codes, classes) if target else 0
+            return 1, -_association(codes, classes, weights) if target else 0
 
-        return sorted(data.roles, key=place)
+        # The weight column, weighted by itself, would mislead.
+        names = [name for name, role in data.roles.items() if role != "weight"]
+        return sorted(names or data.roles, key=place)
 
     @cached_property
     def suggested(self) -> list[str]:
@@ -123,40 +170,44 @@ class Explored:
         cells = self.data.frame[name]
         if self.data.kinds[name] == "nominal":
             labels = self.data.column(name).labels
-            return Categories(cells.cat.codes.to_numpy().astype(np.int64), labels)
+            return Categories(cells.cat.codes.to_numpy().astype(np.int64), labels, self.weights)
         if self.data.kinds[name] == "text":
             positions, values = pd.factorize(cells)
-            return Categories(positions.astype(np.int64), values.tolist())
-        codes, ends = _bands(self.cells(name), _BANDS)
+            return Categories(positions.astype(np.int64), values.tolist(), self.weights)
+        codes, ends = _bands(self.cells(name), self.weights, _BANDS)
         texts = [dict.fromkeys(self.show(name, end, 10) for end in pair) for pair in ends]
-        return Categories(codes, [" to ".join(pair) for pair in texts])
+        return Categories(codes, [" to ".join(pair) for pair in texts], self.weights)
 
     def _usual_range(self, name: str) -> tuple[float, float]:
         """The limits beyond which a few values would squeeze the rest of a chart into a corner."""
-        cells = self.cells(name)
-        known = np.sort(cells[~np.isnan(cells)])
-        tail = max(len(known) // 20, 1)
-        if not self.is_number(name) or len(known) < 10 or known[tail] == known[-tail - 1]:
+        known = Distribution(self.cells(name), self.weights)
+        if not self.is_number(name) or (total := round(known.total)) < 10:
             return -np.inf, np.inf
-        low, high = float(known[tail]), float(known[-tail - 1])
+        tail = max(total // 20, 1)
+        low, high = (float(known.values[known.position(end)]) for end in (tail, total - tail - 1))
+        if low == high:
+            return -np.inf, np.inf
         return low - _FAR_WIDTHS * (high - low), high + _FAR_WIDTHS * (high - low)
 
     def _coarse_codes(self, name: str) -> Ints:
         """A few codes from 0 up, of which 0 is missing."""
         if self.is_number(name):
-            return _bands(self.cells(name), _BANDS_FOR_RANKING)[0] + 1
+            return _bands(self.cells(name), self.weights, _BANDS_FOR_RANKING)[0] + 1
         return self.categories(name).commonest(3 * _BANDS_FOR_RANKING)[0].codes + 1
 
 
-def _bands(cells: Floats, count: int) -> tuple[Ints, list[tuple[float, float]]]:
+def _bands(
+    cells: Floats, weights: Floats | None, count: int
+) -> tuple[Ints, list[tuple[float, float]]]:
     """Each cell's band, and each band's least and greatest value. Equal values share a band."""
     missing = np.isnan(cells)
-    known = np.sort(cells[~missing])
+    spread = Distribution(cells[~missing], weights_at(weights, ~missing))
+    known = spread.values
     if len(known) == 0:
         return np.full(len(cells), -1), []
-    starts = np.flatnonzero(np.append(True, known[1:] != known[:-1]))
+    starts = spread.starts()
     if len(starts) > count:
-        wanted = np.searchsorted(starts, np.arange(count) * len(known) / count)
+        wanted = np.searchsorted(spread.before(starts), np.arange(count) * spread.total / count)
         starts = np.unique(starts[np.minimum(wanted, len(starts) - 1)])
     codes = np.zeros(len(cells), np.int8)
     for start in starts[1:]:
@@ -166,11 +217,10 @@ def _bands(cells: Floats, count: int) -> tuple[Ints, list[tuple[float, float]]]:
     return codes.astype(np.int64), ends
 
 
-def _evidence(codes: Ints, classes: Ints) -> float:
+def _association(codes: Ints, classes: Ints, weights: Floats | None) -> float:
     """The G statistic of their cross-table, less what chance gives a table of that size."""
-    shape = codes.max() + 1, classes.max() + 1
-    counts = np.bincount(codes * shape[1] + classes, minlength=shape[0] * shape[1]).reshape(shape)
+    counts = tally(codes, codes.max() + 1, classes, classes.max() + 1, weights)
     across, down, seen = counts.sum(axis=1), counts.sum(axis=0), counts > 0
-    expected = np.outer(across, down) / len(codes)
+    expected = np.outer(across, down) / counts.sum()
     freedom = (np.count_nonzero(across) - 1) * (np.count_nonzero(down) - 1)
     return float(2 * counts[seen] @ np.log(counts[seen] / expected[seen]) - 2 * freedom)
