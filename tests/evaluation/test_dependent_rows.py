@@ -84,6 +84,7 @@ def test_a_test_files_copies_of_training_rows_are_not_scored():
     test = pd.concat([rows[:100], new])
     result = wb.evaluate("knn", rows, test=test)
     assert result.metrics == wb.evaluate("knn", rows, test=new).metrics
+    assert len(wb.evaluate("knn", rows, test=test.round(6)).predictions) <= 203
     assert len(wb.evaluate("knn", rows, test=test, independent=True).predictions) == 300
     assert not wb.evaluate("knn", rows, test=rows).sampling.is_held_out
 
@@ -92,7 +93,8 @@ def test_a_test_files_copies_of_training_rows_are_not_scored():
     "numbers",
     [
         np.arange(1001, 1601),
-        np.arange(600) * 10 + 50,
+        np.arange(600) * 10 + 5000,
+        100_000 + np.random.default_rng(0).integers(1, 200, 600).cumsum(),
         np.sort(np.random.default_rng(0).choice(1500, 600, replace=False)) + 20_000,
         np.r_[1001:1301, 90_001:90_301],
     ],
@@ -101,13 +103,27 @@ def test_a_row_counter_is_no_input_however_it_counts(numbers):
     frame = noise(600).sort_values("y").assign(beleg=numbers)
     assert wb.load(frame, "y").roles["beleg"] == "id"
     assert wb.load(frame.sample(frac=1, random_state=0), "y").roles["beleg"] == "id" or (
-        np.diff(numbers).min() == 10
+        np.median(np.diff(numbers)) >= 10  # these could be a measurement
     )
+
+
+@pytest.mark.parametrize("name", ["session_id", "voice"])
+def test_large_groups_of_near_copies_stay_together(name):
+    frame = noise(40).assign(**{name: [f"X{n}" for n in range(40)]}).iloc[np.arange(1200) // 30]
+    frame[list("abcd")] += np.random.default_rng(0).normal(0, 0.05, (1200, 4))
+    assert_kept_together(frame[name], splits(wb.load(frame, "y")))
+
+
+def test_a_test_file_of_known_customers_is_warned_of():
+    frame = customers()
+    result = wb.evaluate("knn", frame[frame.index % 3 > 0], test=frame[::3])
+    assert "100.0% of the test rows have a “customer_id”" in result.warnings[-1]
 
 
 def test_years_and_whole_measurements_stay_inputs():
     incomes = np.random.default_rng(0).integers(20_000, 22_000, 100)
     data = wb.load(noise(100).assign(season=np.arange(1901, 2001), income=np.sort(incomes)), "y")
+    assert wb.load(noise(100).assign(heat=np.arange(100, 600, 5)), "y").roles["heat"] == "input"
     assert data.roles["season"] == data.roles["income"] == "input"
 
 

@@ -19,14 +19,15 @@ _PEOPLE = (
     "|客戶|客户|顧客|顾客|會員|会员|病人|患者"
 )
 _PERSON = re.compile(
-    rf"(?i)id|{_PEOPLE}|({_PEOPLE}|account|borrower|employee|household|player|student|visitor)"
+    rf"(?i)id|{_PEOPLE}|({_PEOPLE}|account|borrower|employee|household|player|student|visitor"
+    r"|device|invoice|order|session|speaker|transaction|trip|visit)"
     r"[\W_]*(id|no|nr|num|number|code|key|name|編號|编号|代號)\W*"
 )
 _PLACE_OR_TIME = re.compile(
     r"(?i)zip|post_?(al|code)|plz|郵|邮|(^|[\W_])(date|year|yr|month|week|day)"
 )
 TIME_NAME = re.compile(
-    r"(?i)(calendar|fiscal|sale|sold)?[\W_]*(year|yr|quarter|month|week|day|date|time|period|t|epoch)"
+    r"(?i)(calendar|fiscal|sale|sold)?[\W_]*(year|yr|quarter|month|week|day|date|time|period|t|ts|epoch)"
     r"[\W_]*(month|mo|sold|stamp|key|index)?|[年月日週][份度期]?|年月日?"
 )
 _ROWS_TO_TELL_CODES = 10
@@ -36,8 +37,9 @@ _LEAST_DISTINCT = 0.95
 _LEAST_PEOPLE = 10
 _TIES_TO_MISS = 20
 _MOST_RANKS = 200
+_WIDEST_STEP = 10
 _YEARS = (1_700, 2_100)
-MOST_CATEGORIES = 50
+FEW_CATEGORIES, MOST_CATEGORIES = 25, 50
 MOST_ROWS_IN_GROUP = 20
 
 
@@ -81,7 +83,7 @@ def identifies_groups(column: "pd.Series[Any]", table_width: int) -> bool:
         return False
     codes, values = pd.factorize(column)
     are_codes = all(re.search(r"\d", str(value)) for value in values[:_LEAST_PEOPLE])
-    if is_person and len(values) >= (_LEAST_PEOPLE if are_codes else MOST_CATEGORIES):
+    if is_person and len(values) >= (_LEAST_PEOPLE if are_codes else FEW_CATEGORIES + 1):
         return True
     if len(values) <= MOST_CATEGORIES or len(column) > MOST_ROWS_IN_GROUP * len(values):
         return False
@@ -119,13 +121,16 @@ def _may_count(column: "pd.Series[Any]", table_width: int) -> bool:
 
 
 def _is_counter(values: Floats) -> bool:
-    """Counting up in even steps, or without the ties that so dense a measurement would have. The
+    """Counting up steadily, or without the ties that so dense a measurement would have. The
     latter holds for a counter after its rows have been thinned, shuffled or put together."""
     first = values[:_FIRST_LOOK]
     if np.isnan(first).any() or len(np.unique(first)) < _LEAST_DISTINCT * len(first):
         return False
     steps = np.diff(values)
-    if steps[0] and np.all(steps == steps[0]) and (steps[0] == 1 or len(values) > MOST_CATEGORIES):
+    if np.all(steps == 1):
+        return True
+    is_serial = values[0] > _FIRST_LOOK and len(values) >= 2 * MOST_CATEGORIES and steps.min() > 0
+    if is_serial and steps.max() < _WIDEST_STEP * steps.mean():  # a sorted measurement has tails
         return True
     if len(values) < _MOST_RANKS and steps.min() < 0:  # such as each country's rank in wealth
         return False

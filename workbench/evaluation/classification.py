@@ -37,6 +37,10 @@ _OUTCOMES = {
     "precision": (0, 1),
     "f1": (0, 1, 2),
 }
+_RANKS_WELL = (
+    "By accuracy, the model is not clearly better than guessing, though it ranks rows well."
+)
+_USEFUL_AUC = 0.6
 _DOMINANT = 0.8
 _RARE = 0.25
 _CLEAR_GAIN = 0.1
@@ -107,6 +111,8 @@ class ClassEvaluation(Evaluation):
         if value is None or not self.sampling.is_held_out:
             return None
         has_width = found is not None and found.high > found.low
+        if self._parts_are_unlike and metric not in ("kappa", "mcc"):
+            found = None
         if metric == "auc" and (has_width or value != 0.5):  # guessing scores exactly a half
             scores = self.probabilities[:, self.positive_index]
             sizes = (self._evidence(_OUTCOMES[own], scores) for own in ("recall", "specificity"))
@@ -117,9 +123,8 @@ class ClassEvaluation(Evaluation):
             return Interval(*(2 * end / (1 + end) for end in ends)).joined(found)
         if metric in COSTS and self.costs is not None:
             scale = self.matrix.sum() if metric == "total_cost" else 1
-            return self._mean_interval(
-                value, self.costs[self.actual, self.predicted] * scale
-            ).joined(found)
+            spent = self.costs[self.actual, self.predicted] * scale
+            return self._mean_interval(value, spent).joined(found)
         if metric not in _OUTCOMES or metric == "f1":
             return found if has_width else None
         by_rows = wilson_interval(value, self._evidence(_OUTCOMES[metric]))
@@ -222,7 +227,7 @@ class ClassEvaluation(Evaluation):
         if self.guesses is not None and np.ptp(self.guesses):
             guessing = f"{baseline} for guessing the commonest class of the past"
         seems_better = (self.metrics["accuracy"] or 0) > self.baseline + 1e-12
-        if seems_better and self._least("accuracy") <= self.baseline + 1e-12:
+        if seems_better and not self.beats_guessing:
             return f"not clearly better than {guessing}"
         return f"against {guessing}"
 
@@ -273,11 +278,10 @@ class ClassEvaluation(Evaluation):
             if not len(missed) and not self._beats_chance:
                 warnings.append("The rule does not clearly do better than chance.")
             return warnings + self.ruling.cautions + self.cautions
-        if not self.beats_guessing:
-            is_worse = (self.metrics["accuracy"] or 0) <= self.baseline + 1e-12
-            warnings.append(
-                "By accuracy, the model is no better than guessing." if is_worse else MAY_BE_CHANCE
-            )
+        if (self.metrics["accuracy"] or 0) <= self.baseline + 1e-12 and not self.beats_guessing:
+            warnings.append("By accuracy, the model is no better than guessing.")
+        elif not self.beats_guessing:
+            warnings.append(_RANKS_WELL if self._least("auc") > _USEFUL_AUC else MAY_BE_CHANCE)
         return warnings + self.cautions
 
     @property

@@ -19,6 +19,7 @@ _LEAST_BITS = 5
 # Exceptions to a rule, as a share of the errors of always guessing the commonest class.
 _EXCEPTIONS = 0.01
 _EXCEPTIONS_AT_FIRST_LOOK = 0.1
+_NUMBERS_TO_ROUND, _LEVELS = 3, 9_973
 _COPY = "copies the target"
 
 
@@ -184,6 +185,14 @@ def copies_of_training(tested: Examples, training: Examples) -> Bools:
     """Which test rows are training rows, in a table whose rows do not recur by nature."""
     pairs = zip([*training.by_column, training.y], [*tested.by_column, tested.y], strict=True)
     columns = [np.concatenate(pair, dtype=np.float64) for pair in pairs]
+    measured = [
+        cells for cells, own in zip(columns, training.inputs, strict=False) if not own.is_nominal
+    ]
+    # A file may have been saved with fewer digits. Several numbers still tell rows apart.
+    for cells in measured if len(measured) >= _NUMBERS_TO_ROUND else ():
+        known = cells[~np.isnan(cells)]
+        if len(known) and 0 < (spread := np.ptp(np.quantile(known, [0.1, 0.9]))) < np.inf:
+            np.rint((cells - known[0]) / spread * _LEVELS, out=cells)
     counts = None
     if training.counts is not None:
         counts = np.concatenate([training.counts, tested.weights])

@@ -26,6 +26,8 @@ class RegressionEvaluation(Evaluation):
         found, value = super().interval(metric), self.metrics[metric]
         if found is None or not value:
             return found
+        if self._parts_are_unlike:
+            found = Interval(value, value)
         errors = np.abs(self.actual - self.predicted)
         if metric == "r2":
             squares = (self.actual - np.average(self.actual, weights=self.weights)) ** 2
@@ -53,7 +55,8 @@ class RegressionEvaluation(Evaluation):
         )
         shares = gains / np.where(totals > 0, totals, np.nan)  # so that no one split decides
         by_parts = corrected_interval(float(np.nanmean(shares)), shares, self.sampling.overlap)
-        return self._mean_interval(gain, theirs - own).joined(by_parts).low > 0
+        by_rows = self._mean_interval(gain, theirs - own)
+        return by_rows.joined(None if self._parts_are_unlike else by_parts).low > 0
 
     def part_scores(self, metric: str) -> Floats:
         squared, absolute = self.part_errors.T

@@ -96,6 +96,11 @@ class Evaluation(Report):
     def _mean_interval(self, centre: float, values: Floats) -> Interval:
         return mean_interval(centre, values, self.weights, self.effective_rows(values=values))
 
+    @property
+    def _parts_are_unlike(self) -> bool:
+        """Parts of one table of counts hold different kinds of row, so their scores say nothing."""
+        return self.sampling.has_counts and self.sampling.splits is None
+
     @cached_property
     def _cases(self) -> Floats:
         """The number of cases in each prediction. A row that was tested often is one in all."""

@@ -10,6 +10,7 @@ from workbench.data.dataset import Dataset
 from workbench.data.dependence.copies import find_copies
 from workbench.data.dependence.likeness import Pairs, cells_of, likeness_in
 from workbench.data.identifiers import (
+    FEW_CATEGORIES,
     MOST_CATEGORIES,
     MOST_ROWS_IN_GROUP,
     have_like_sizes,
@@ -121,7 +122,9 @@ def _telltale_column(data: Dataset, copies: Ints | None) -> str | None:
         cells = cells_of(few, name)
         sizes = np.unique(cells[~np.isnan(cells)], return_counts=True)[1]
         fellows = sizes @ (sizes - 1) / len(few) * len(rows) / len(few)
-        if len(sizes) <= MOST_CATEGORIES or not 0.2 < fellows < MOST_ROWS_IN_GROUP:
+        has_small_groups = len(sizes) > MOST_CATEGORIES and fellows < MOST_ROWS_IN_GROUP
+        has_many_labels = len(sizes) > FEW_CATEGORIES and data.kinds[name] != "numeric"
+        if fellows < 0.2 or not (has_small_groups or has_many_labels):
             continue
         pairs = _neighbours(cells)
         others = [own for own in data.names_with("input") if own != name][:_MOST_COMPARED]
@@ -132,7 +135,7 @@ def _telltale_column(data: Dataset, copies: Ints | None) -> str | None:
             _codes(data, name),
         )
         # Houses of one postcode are alike too, but they were not drawn as a group.
-        is_drawn_whole = have_like_sizes(codes) or stand_together(codes)
+        is_drawn_whole = has_small_groups and (have_like_sizes(codes) or stand_together(codes))
         if gain >= (_ALIKE if is_drawn_whole else _NEARLY_COPIES):
             found[name] = gain + (data.kinds[name] != "numeric")
     return max(found, key=found.__getitem__, default=None)

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.api.context import Context
 from workbench.data.arrays import Array, Floats, Ints
-from workbench.data.columns import counted
+from workbench.data.columns import counted, format_share, label_of
 from workbench.data.dependence import by_row, find_dependence
 from workbench.data.dependence.groups import repeating
 from workbench.data.examples import Dependence, Examples
@@ -36,6 +36,7 @@ _RETUNED = "Each test tuned the parameters again, on its own training rows."
 _AVERAGED = "A row that was tested several times counts once in all, so counts are averages."
 _WEAR = "Each edit that is kept or undone for its score makes that score a little more optimistic."
 _MANY_EDITS = 10
+_SHARE_OF_NOTE = 0.1
 
 
 _LEAST_CASES_TO_RANK = 4
@@ -127,12 +128,27 @@ def _of_own_model(run: "Run", positive: str | None) -> Evaluation:
     elif run.held_out is not None:
         method, cautions = _held_out_method(run, tested), []
         known = run.held_out.training_rows(known)
+    if run.spec.validation.method == "test-file" and is_held_out:
+        cautions += _shared_groups(run, tested)
     if run.spec.edits and is_held_out:
         worn = f"The tree has had {counted(len(run.spec.edits), 'edit')} by hand. {_WEAR}"
         (cautions if len(run.spec.edits) >= _MANY_EDITS else notes).append(worn)
     sampling = Sampling.of(tested, is_held_out=is_held_out, groups=tested.groups)
     result = score_predictions(known, tested, *model.apply(tested), method, positive, sampling)
     return replace(result, notes=model.notes + notes, cautions=cautions)
+
+
+def _shared_groups(run: "Run", tested: Examples) -> list[str]:
+    """The file may well be next month's rows of the same customers, so they are still scored."""
+    training, test = run.problem.table, run.test_table.take(tested.rows)
+    for name in repeating(training, [n for n in training.names_with("id") if n in test.roles]):
+        known, new = (own.frame[name].dropna().map(label_of) for own in (training, test))
+        if (share := new.isin(known).sum() / len(test)) >= _SHARE_OF_NOTE:
+            return [
+                f"{format_share(share)} of the test rows have a “{name}” that the model learnt "
+                "from, so these figures will not hold for new ones."
+            ]
+    return []
 
 
 def _held_out_method(run: "Run", tested: Examples) -> str:
