@@ -104,7 +104,7 @@ class ClassEvaluation(Evaluation):
         )
 
     def interval(self, metric: str) -> Interval | None:
-        """Never narrower for a share, a cost or the AUC than its rows allow, even if every fold agrees."""
+        """Never narrower for a share, a cost or AUC than its rows allow, even if folds agree."""
         if metric == "auc" and self.ranked is not None:
             return self.ranking.interval(metric)
         found, value = super().interval(metric), self.metrics[metric]

@@ -196,6 +196,7 @@ def copies_of_training(tested: Examples, training: Examples) -> Bools:
     counts = None
     if training.counts is not None:
         counts = np.concatenate([training.counts, tested.weights])
-    if (groups := find_copies(columns, counts)) is None:
+    most_labels = max(len(own.values) for own in training.inputs)
+    if (groups := find_copies(columns, counts, most_labels)) is None:
         return np.zeros(len(tested), bool)
     return np.isin(groups[len(training) :], groups[: len(training)])

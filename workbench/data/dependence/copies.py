@@ -13,9 +13,10 @@ _MOST_COPIES = 4
 _FEW_KINDS_OF_ROW = 50
 
 
-def find_copies(columns: Sequence[Floats], counts: Floats | None = None) -> Ints | None:
+def find_copies(columns: Sequence[Floats], counts: Floats | None, most_labels: int) -> Ints | None:
     """A number for each row, which its copies share; None if no row recurs but by nature.
-    ``counts`` says how many cases each row stands for."""
+    ``counts`` says how many cases each row stands for, and ``most_labels`` how many the largest
+    category has: rows that differ in nothing else are as natural as those labels."""
     hashes = np.zeros(len(columns[0]), np.uint64)
     room = 1.0 if counts is None else 0.0
     for position, cells in enumerate(columns):
@@ -30,7 +31,8 @@ def find_copies(columns: Sequence[Floats], counts: Floats | None = None) -> Ints
     if sizes.max() <= 1:
         return None
     is_first = np.diff(np.maximum.accumulate(equal), prepend=-1) > 0
-    if not _recur_by_nature(columns, hashes, is_first, sizes):
+    is_few = len(sizes) <= max(_FEW_KINDS_OF_ROW, most_labels) and sizes.mean() > _MOST_COPIES
+    if not (is_few or _recur_by_nature(columns, hashes, is_first, sizes)):
         return equal
     # A coarse table that is there twice over has no row an odd number of times.
     times = int(np.gcd.reduce(sizes))
@@ -52,8 +54,6 @@ def _recur_by_nature(
 ) -> bool:
     """Where rows are equal by chance, others are equal in all but one column. How many of those
     there are, and how often that column agrees, tell how many equal rows to expect."""
-    if len(sizes) <= _FEW_KINDS_OF_ROW and sizes.mean() > _MOST_COPIES:
-        return True
     stride = len(hashes) // _ROWS_FOR_CHANCES | 1
     counts = [np.unique(cells[::stride], return_counts=True)[1] for cells in columns]
     agreeing = np.array([own @ own / own.sum() ** 2 for own in counts])

@@ -58,7 +58,8 @@ def copies_in(data: Dataset) -> Ints | None:
         return None
     weights = data.weights
     counts = np.fmax(weights, 0) if weights is not None and data.weighting == "counts" else None
-    return find_copies([cells_of(data, name) for name in names], counts)
+    labels = [len(data.frame[n].cat.categories) for n in names if data.kinds[n] == "nominal"]
+    return find_copies([cells_of(data, name) for name in names], counts, max(labels, default=0))
 
 
 def _codes(data: Dataset, name: str) -> Ints:
