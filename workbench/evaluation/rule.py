@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.data.arrays import Floats, Ints
+from workbench.data.arrays import Bools, Floats, Ints
 from workbench.data.records import Record
 from workbench.data.soundness import require, require_positions, require_shape
 
@@ -14,24 +14,39 @@ class Rule(Record):
     likeliest other; or, with ``costs[actual, predicted]``, the class of least expected cost.
 
     Classes are positions in the model's target. Of equal classes, the first wins.
+
+    With ``top_rows``, so many rows of a table are called ``positive``. The ``threshold``, which so
+    many tested rows reached, then serves only where a row is seen alone.
     """
 
     positive: int = 0
     threshold: float = 0.5
     costs: Floats | None = None
+    top_rows: int = 0
 
     def verify_for(self, n_classes: int) -> None:
         require_positions([self.positive], n_classes)
         require(0 <= self.threshold <= NEVER, "its threshold is no probability")
+        require(self.top_rows >= 0, "its number of top rows is negative")
         if self.costs is not None:
             require_shape((n_classes, n_classes), self.costs)
 
     def decide(self, probabilities: Floats) -> Ints:
         if self.costs is None:
-            is_called = probabilities[:, self.positive] >= self.threshold
-            return np.where(is_called, self.positive, likeliest_other(probabilities, self.positive))
+            return self.calling(probabilities[:, self.positive] >= self.threshold, probabilities)
         expected = probabilities @ (self.costs / (np.abs(self.costs).max() or 1))
         return np.asarray(expected.round(12).argmin(axis=1), np.int64)
+
+    def decide_together(self, probabilities: Floats) -> Ints:
+        """Like ``decide``, for all the rows of a table."""
+        if not self.top_rows:
+            return self.decide(probabilities)
+        is_top = np.zeros(len(probabilities), bool)
+        is_top[highest(probabilities[:, self.positive], self.top_rows)] = True
+        return self.calling(is_top, probabilities)
+
+    def calling(self, is_positive: Bools, probabilities: Floats) -> Ints:
+        return np.where(is_positive, self.positive, likeliest_other(probabilities, self.positive))
 
 
 class Ruling(Record):
@@ -42,6 +57,17 @@ class Ruling(Record):
     text: str
     cautions: list[str]
     costs: Floats | None = None
+
+
+def highest(scores: Floats, count: int) -> Ints:
+    """The positions of the ``count`` highest scores, in order. Of equal ones, the first win."""
+    if count >= len(scores):
+        return np.arange(len(scores))
+    scores = scores.round(12)  # so that the size of a block cannot break a tie
+    least = np.partition(scores, -count)[-count]
+    is_kept = scores > least
+    is_kept[np.flatnonzero(scores == least)[: count - is_kept.sum()]] = True
+    return np.flatnonzero(is_kept)
 
 
 def likeliest_other(probabilities: Floats, positive: int) -> Ints:

@@ -22,6 +22,7 @@ from workbench.data.examples import Examples, decode
 from workbench.data.loading import Source, read_like, unread_notes
 from workbench.data.records import Record
 from workbench.data.soundness import require, require_shape
+from workbench.engine.models.training_ranges import TrainingRanges
 from workbench.engine.models.tuned import Tuned
 from workbench.engine.plugins.blame import blaming
 from workbench.engine.recipes.fitted_steps import FittedStep, encode_through, needed_for
@@ -50,6 +51,7 @@ class FittedModel(Record):
     recipe: tuple[FittedStep, ...] = ()
     tuned: Tuned | None = None
     rule: Rule | None = None
+    ranges: TrainingRanges | None = None
 
     def verify(self) -> None:
         from workbench.engine.models.problem import MOST_CLASSES  # which imports this module
@@ -78,6 +80,8 @@ class FittedModel(Record):
         self.model.verify_for(data)
         if self.rule:
             self.rule.verify_for(data.n_classes)
+        if self.ranges:
+            self.ranges.verify_for(self.sources)
 
     @classmethod
     def fit(
@@ -120,10 +124,14 @@ class FittedModel(Record):
     def predict(self, rows: Source) -> "pd.Series[Any]":
         """The predicted label, number or cluster of each row. Columns are matched by name.
 
-        ``attrs["notes"]`` of the result counts any cells that had to be treated as missing.
+        ``attrs["notes"]`` of the result counts any cells that had to be treated as missing, and
+        rows far outside the training range. A rule for the top rows picks them among ``rows``.
         """
-        data, notes = self.examples(rows)
-        values: Any = self.apply(data)[0]
+        data, notes = self.examples(rows, check_ranges=True)
+        values: Any
+        values, probabilities = self.apply(data)
+        if self.rule and self.rule.top_rows and probabilities is not None:
+            values = self.rule.decide_together(probabilities)
         if self.target is not None and self.target.is_nominal:
             labels = np.asarray(decode(np.arange(len(self.target.values)), self.target))
             values = pd.Series(labels).array.take(values)  # each label is converted only once
@@ -138,7 +146,7 @@ class FittedModel(Record):
         """The probability of each class, a column per class."""
         if self.target is None or not self.target.is_nominal:
             raise WorkbenchError("Only a model that predicts classes has probabilities.")
-        data, notes = self.examples(rows)
+        data, notes = self.examples(rows, check_ranges=True)
         result = pd.DataFrame(self.apply(data)[1], _index_of(rows), pd.Index(self.target.values))
         result.attrs["notes"] = notes
         return result
@@ -190,13 +198,15 @@ class FittedModel(Record):
                 raise WorkbenchError(f"{self.title} did not give one reason for each row.")
         return reasons
 
-    def examples(self, rows: Source) -> tuple[Examples, list[str]]:
+    def examples(self, rows: Source, check_ranges: bool = False) -> tuple[Examples, list[str]]:
         """New rows after the recipe, encoded, with notes on cells that could not be used."""
         if isinstance(self.model, AssociationModel):
             raise WorkbenchError(f"{self.title} finds patterns; it does not predict.")
         data = read_like(rows, self.sources, self.reading)
         encoded = encode_through(self.recipe, data, self.inputs)
         notes = unread_notes(data, self.sources) + encoded.notes
+        if check_ranges and self.ranges:
+            notes += self.ranges.notes(data, self.sources)
         return Examples.unlabelled(encoded.by_column, self.inputs), notes
 
 

@@ -17,6 +17,7 @@ from workbench.data.loading import Source, read_like
 from workbench.data.options import validated
 from workbench.engine.models.fitted import FittedModel
 from workbench.engine.models.problem import Problem, labelled_examples, pose, with_target_for
+from workbench.engine.models.training_ranges import TrainingRanges
 from workbench.engine.models.tree_editing import EditHistory
 from workbench.engine.plugins.blame import blaming
 from workbench.engine.plugins.registry import Registry
@@ -201,11 +202,14 @@ class Run:
             model = self.edit_history.replay(
                 self.technique, fit, problem.examples, self.spec.edits, self._context
             )
+        steps = () if problem.data is None else self.prepared.steps
+        sources = needed_for(model.inputs, steps)[0]
         return replace(
             model,
+            ranges=TrainingRanges.of(sources, self.data, problem.given, bool(steps)),
             notes=problem.notes + model.notes + ([model.tuned.describe()] if model.tuned else []),
             reading=problem.data.reading if problem.data is not None else {},
-            recipe=() if problem.data is None else self.prepared.steps,
+            recipe=steps,
         )
 
     @cached_property
