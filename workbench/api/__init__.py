@@ -31,7 +31,7 @@ from workbench.api.model import (
     Model,
     TreeModel,
 )
-from workbench.api.params import Params, param
+from workbench.api.params import Params, PredictorParams, ProbabilityParams, param
 from workbench.api.readers import Reader
 from workbench.api.steps import Preparation, Rows
 from workbench.api.technique import (
@@ -140,7 +140,9 @@ __all__ = [
     "Model",
     "Params",
     "Pick",
+    "PredictorParams",
     "Preparation",
+    "ProbabilityParams",
     "Reader",
     "Record",
     "Renderer",

@@ -1,7 +1,7 @@
 """Declaring a technique's parameters."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -59,3 +59,31 @@ def param(
     }
     bounds: dict[str, Any] = {"ge": low, "le": high, "gt": above, "lt": below}
     return Field(default, title=title, description=help, json_schema_extra=shown, **bounds)
+
+
+class PredictorParams(Params):
+    """Subclass this in place of ``Params``, and the host guards against many-valued inputs.
+    Those with up to ``most_categories`` are always left as they are."""
+
+    most_categories: ClassVar[int] = 20
+
+    encode_categories: bool = param(
+        True,
+        "Replace an input of very many small categories, such as postcodes, by their mean target. "
+        "Otherwise the model can memorise them.",
+        title="Encode many categories",
+        advanced=True,
+    )
+
+
+class ProbabilityParams(PredictorParams):
+    """Like ``PredictorParams``, and the host also calibrates the probabilities of classes."""
+
+    calibrate: bool = param(
+        True,
+        "Correct the probabilities where held-out rows show them to be off. The predicted classes "
+        "stay the same. Turn it off for the textbook's own figures.",
+        title="Calibrate probabilities",
+        advanced=True,
+        when={"task": ["classification"]},
+    )

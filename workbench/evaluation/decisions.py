@@ -21,10 +21,7 @@ _MOST_BLOCKS = 10
 _SLACK = 1e-9
 _CROSS_FITTED = "Each part of the test rows is scored with a threshold that the other parts chose."
 _BY_HAND = "The threshold was set by hand while looking at these rows, which flatters the figures."
-_TOO_COSTLY = (
-    "The rule costs more than always guessing one class, so the probabilities mislead it. "
-    "Balanced classes do that: use costs without that step."
-)
+_TOO_COSTLY = "The rule costs more than always guessing one class."
 _NO_RANKING = (
     "The model gives every row the same probability, so no rule can tell rows apart. "
     "Balance the classes instead."

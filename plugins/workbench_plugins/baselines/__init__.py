@@ -4,14 +4,15 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 from workbench import api
 
 MOST_PAIRED_TERMS = 3_000
+_MOST_CATEGORIES = 100  # an equation memorises little, and each of these gets a term of its own
 
 
-class BayesParams(api.Params):
+class BayesParams(api.ProbabilityParams):
     smoothing: float = api.param(
         1.0,
         "Added to the count of each value in each class, so that no value rules a class out.",
@@ -21,7 +22,9 @@ class BayesParams(api.Params):
     )
 
 
-class LogisticParams(api.Params):
+class LogisticParams(api.ProbabilityParams):
+    most_categories: ClassVar[int] = _MOST_CATEGORIES
+
     penalty: float = api.param(
         1.0,
         "How strongly the standardised coefficients are drawn towards 0 (ridge). It keeps them "
@@ -34,7 +37,9 @@ class LogisticParams(api.Params):
     )
 
 
-class LinearParams(api.Params):
+class LinearParams(api.PredictorParams):
+    most_categories: ClassVar[int] = _MOST_CATEGORIES
+
     penalty: float | None = api.param(
         None,
         "How strongly the standardised coefficients are drawn towards 0 (ridge); 0 is plain least "

@@ -7,7 +7,7 @@ import numpy as np
 from workbench import api
 
 
-class KnnParams(api.Params):
+class KnnParams(api.ProbabilityParams):
     k: int = api.param(
         5,
         "How many of the nearest rows vote. More give smoother predictions.",

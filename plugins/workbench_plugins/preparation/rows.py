@@ -116,8 +116,8 @@ STEPS = [
         "Balance classes",
         balance,
         summary="Make rare classes count as much as common ones in training.",
-        help="The model then finds more of a rare class, with more false alarms, and its "
-        "probabilities overstate that class. It is still tested on the rows as they are.",
+        help="The model then finds more of a rare class, with more false alarms. Its "
+        "probabilities are corrected to the real shares, and it is tested on the rows as they are.",
         params=BalanceSettings,
         effect="training rows",
         reads=lambda params: [],

@@ -10,7 +10,7 @@ from workbench import api
 from workbench.api import cases
 
 
-class WindowParams(api.Params):
+class WindowParams(api.ProbabilityParams):
     windowing: bool = api.param(
         False,
         "Learn from a sample, add the rows that the tree gets wrong, and repeat.",

@@ -57,7 +57,7 @@ class Importance:
         most_rows, shuffles = _effort(len(inputs), len(run.folds.answers))
         is_one_model = run.spec.edits is not None or run.spec.validation.method == "test-file"
         splits, method = ([], _own_rows(run)) if is_one_model else splits_of(run)
-        count, rule = len(splits) or 1, run.model.rule if run.spec.decision else None
+        count, decided = len(splits) or 1, run.model if run.spec.decision else None
 
         def trial(number: int, context: Context) -> dict[str, Floats]:
             if is_one_model:
@@ -65,7 +65,9 @@ class Importance:
             else:
                 model, tested = run.learn(splits[number], context.part(0, 0.5))
             tested = sampled(tested, most_rows // count, context.rng)
-            model, rest = replace(model, rule=rule), context.part(0.5, 1)
+            if decided is not None:
+                model = replace(model, rule=decided.rule, calibration=decided.calibration)
+            rest = context.part(0.5, 1)
             return _changes(model, tested, scorer, shuffles, rest) if len(tested) else {}
 
         found = run.folds.map(trial, count, run.fits_at_once(), run.listener, "Shuffling in split")

@@ -97,6 +97,13 @@ def changes(model: FittedModel, row: Examples) -> list[str]:
     written = {name for step in needed_for(model.inputs, model.recipe)[1] for name in step.writes}
     made = [column.name for column in model.inputs if column.name in written]
     notes = [f"Shown as the steps made them: {listed(made)}."] * bool(made)
+    if model.calibration is not None:
+        how = (
+            "calibrated on held-out rows"
+            if model.real_counts is None
+            else "corrected for balancing"
+        )
+        notes.append(f"The working shows the model's own figures; the probability is {how}.")
     for step in model.steps:
         before, row = row, step.transform(row)
         if not isinstance(step, Bins | Impute):

@@ -12,7 +12,7 @@ import pandas as pd
 
 from workbench.api.context import Context
 from workbench.api.model import Advice, AssociationModel, ClusterModel, Model
-from workbench.api.params import Params
+from workbench.api.params import Params, PredictorParams
 from workbench.api.technique import Capabilities, Technique
 from workbench.data.arrays import Array, Floats
 from workbench.data.baskets import Baskets
@@ -27,9 +27,11 @@ from workbench.engine.models.tuned import Tuned
 from workbench.engine.plugins.blame import blaming
 from workbench.engine.recipes.fitted_steps import FittedStep, encode_through, needed_for
 from workbench.errors import WorkbenchError
+from workbench.evaluation.calibration import Calibration
 from workbench.evaluation.decisions import Rule
 from workbench.learning.cases import resampled
 from workbench.learning.preparation import Bins, Impute, Indicators, Step
+from workbench.learning.target_encoding import TargetEncoding
 
 MOST_CLUSTERS = 1_000
 
@@ -37,7 +39,8 @@ MOST_CLUSTERS = 1_000
 class FittedModel(Record):
     """What ``workbench.fit`` returns. ``model`` is the technique's own; ``notes`` say what the
     host did to the data. The user's ``recipe`` makes the ``inputs``; the ``steps`` then make up
-    for what the technique cannot take."""
+    for what the technique cannot take. ``calibration`` corrects its probabilities, and after
+    balancing, ``real_counts`` holds what its trees and rules are shown with."""
 
     technique: str
     title: str
@@ -51,6 +54,8 @@ class FittedModel(Record):
     recipe: tuple[FittedStep, ...] = ()
     tuned: Tuned | None = None
     rule: Rule | None = None
+    calibration: Calibration | None = None
+    real_counts: dict[str, Floats] | None = None
     ranges: TrainingRanges | None = None
 
     def verify(self) -> None:
@@ -70,7 +75,14 @@ class FittedModel(Record):
         data = replace(gaps, target=self.target)
         require(data.n_classes <= MOST_CLASSES, "it has too many classes")
         for step in self.steps:
-            require(type(step) in (Bins, Impute, Indicators), "a step is not the host's")
+            is_own = type(step) in (TargetEncoding, Bins, Impute, Indicators)
+            require(is_own, "a step is not the host's")
+            if isinstance(step, TargetEncoding):
+                sizes = {at: len(data.inputs[at].values) for at in step.means}
+                require(
+                    all(step.means[at].shape[1] == n > 0 for at, n in sizes.items()),
+                    "a mean is lacking",
+                )
             data = step.transform(data)
             require_shape((len(data.inputs), 1), data.by_column)
             for column, (cell,) in zip(data.inputs, data.by_column, strict=True):
@@ -80,6 +92,8 @@ class FittedModel(Record):
         self.model.verify_for(data)
         if self.rule:
             self.rule.verify_for(data.n_classes)
+        if self.calibration:
+            self.calibration.verify_for(data.n_classes)
         if self.ranges:
             self.ranges.verify_for(self.sources)
 
@@ -92,7 +106,7 @@ class FittedModel(Record):
         if isinstance(data, Baskets):
             model = _fit_own(technique, params, data, context, AssociationModel)
             return cls(*named, (), None, [], model, [], {})
-        steps, prepared = _prepare(data, technique.capabilities, context.threads)
+        steps, prepared = _prepare(data, technique.capabilities, params, context.threads)
         notes = [step.describe() for step in steps if step.describe()]
         if not technique.capabilities.weights and np.any(data.weights != 1):
             prepared = resampled(prepared, context.rng)
@@ -156,6 +170,16 @@ class FittedModel(Record):
             data = step.transform(data)
         return data
 
+    def prepared_for_training(self, data: Examples) -> Examples:
+        """The training rows as the technique got them."""
+        for step in self.steps:
+            data = (
+                step.cross_fitted(data)
+                if isinstance(step, TargetEncoding)
+                else step.transform(data)
+            )
+        return data
+
     def apply(self, data: Examples) -> tuple[Array, Floats | None]:
         """Predictions for encoded rows, and for classes their probabilities too."""
         data = self.prepared(replace(data.without_target(), target=self.target))
@@ -181,8 +205,9 @@ class FittedModel(Record):
         errors = np.abs(np.einsum("ij->i", output) - 1)
         if output.min(initial=0) < 0 or errors.max(initial=0) > 2e-5:
             raise WorkbenchError(f"{self.title}'s probabilities are negative or do not sum to 1.")
+        shares = output if self.calibration is None else self.calibration.apply(output)
         with blaming(self.title):
-            return (self.rule or self.model).decide(output), output
+            return self.rule.decide(shares) if self.rule else self.model.decide(output), shares
 
     def estimate(self, data: Examples) -> Array:
         """The probabilities of classes, or else the predicted numbers."""
@@ -210,13 +235,21 @@ class FittedModel(Record):
         return Examples.unlabelled(encoded.by_column, self.inputs), notes
 
 
-def _prepare(data: Examples, able: Capabilities, threads: int) -> tuple[list[Step], Examples]:
+def _prepare(
+    data: Examples, able: Capabilities, params: Params, threads: int
+) -> tuple[list[Step], Examples]:
+    steps: list[Step] = []
+    if (
+        isinstance(params, PredictorParams)
+        and params.encode_categories
+        and (encoding := TargetEncoding.fit(data, params.most_categories))
+    ):
+        steps, data = [encoding], encoding.cross_fitted(data)
     needed: list[tuple[bool, Callable[[Examples], Step]]] = [
         (not able.numeric and not all(c.is_nominal for c in data.inputs), Bins.equal_frequency),
         (not able.missing, partial(Impute.fit, threads=threads)),
         (not able.nominal and any(c.is_nominal for c in data.inputs), Indicators.fit),
     ]
-    steps: list[Step] = []
     for is_needed, fit_step in needed:
         if is_needed:
             steps.append(fit_step(data))

@@ -99,7 +99,9 @@ class EditHistory:
             del self.edits[done:], self.models[done + 1 :]
             fitted = self.models[-1]
             # Each edit has a fresh random stream, so it does not matter which were remembered.
-            model = _Editor(technique, fitted, fitted.prepared(data), new_context()).apply(own)
+            model = _Editor(
+                technique, fitted, fitted.prepared_for_training(data), new_context()
+            ).apply(own)
             self.edits.append(own)
             self.models.append(replace(fitted, model=model))
         return self.models[len(edits)]
@@ -117,7 +119,9 @@ def _ready(technique: Technique, fitted: FittedModel, data: Examples) -> FittedM
     if technique.regrow is None or np.isclose(model.tree.weight[0], data.weights.sum()):
         return fitted
     # It was grown on a window or a growing set, but new branches will count every row.
-    return replace(fitted, model=replace(model, tree=recounted(model.tree, fitted.prepared(data))))
+    return replace(
+        fitted, model=replace(model, tree=recounted(model.tree, fitted.prepared_for_training(data)))
+    )
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,21 @@ import numpy as np
 from workbench.api.context import Context, Listener
 from workbench.api.model import AssociationModel
 from workbench.api.technique import GOALS
+from workbench.data.arrays import Floats
 from workbench.data.baskets import Baskets
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples, encode
 from workbench.data.loading import Source, read_like
 from workbench.data.options import validated
 from workbench.engine.models.fitted import FittedModel
-from workbench.engine.models.problem import Problem, labelled_examples, pose, with_target_for
+from workbench.engine.models.problem import (
+    Problem,
+    labelled_examples,
+    pose,
+    tested_examples,
+    with_target_for,
+)
+from workbench.engine.models.real_counts import real_counts
 from workbench.engine.models.training_ranges import TrainingRanges
 from workbench.engine.models.tree_editing import EditHistory
 from workbench.engine.plugins.blame import blaming
@@ -26,12 +34,14 @@ from workbench.engine.recipes.fitted_steps import needed_for
 from workbench.engine.recipes.prepared import Prepared, StepSpec, TrainingRows
 from workbench.engine.recipes.recipe import Recipe, context_for
 from workbench.engine.running import memory
+from workbench.engine.running.calibration import calibration_of, real_training_rows
 from workbench.engine.running.folds import Folds, dependence_of
 from workbench.engine.running.spec import RunSpec
 from workbench.engine.running.spreading import send
 from workbench.engine.running.testing import evaluate, try_split
 from workbench.engine.running.tuning import Tuner
 from workbench.errors import WorkbenchError
+from workbench.evaluation.calibration import Calibration
 from workbench.evaluation.classification import ClassEvaluation, class_index
 from workbench.evaluation.decisions import Rule, decided
 from workbench.evaluation.report import OwnReport, Report
@@ -98,6 +108,7 @@ class Run:
         """The run with what it found earlier, where ``table`` is the one after its steps."""
         self.prepared, self.undecided_model = Prepared(table, model.recipe, training), model
         self.problem = pose(table, self.technique, self.spec.layout, training)
+        self.calibration = model.calibration
         if evaluation is not None:
             self.undecided_report = evaluation
         return self
@@ -195,7 +206,14 @@ class Run:
         problem, context = self.problem, self._context()
         if isinstance(problem.given, Examples):
             memory.require_for_fit(self.technique, self.params, problem.given)
-        fit = partial(self._fit, problem.given, self.held_out, context)
+
+        def fit() -> FittedModel:
+            model = self._fit(problem.given, self.held_out, context)
+            if self._calibrates_alone:
+                return replace(model, calibration=self.calibration)
+            params = validated(self.technique.params, model.params, "parameter")
+            return replace(model, calibration=calibration_of(self, params))
+
         if self.spec.edits is None:
             model = fit()
         else:
@@ -204,13 +222,34 @@ class Run:
             )
         steps = () if problem.data is None else self.prepared.steps
         sources = needed_for(model.inputs, steps)[0]
+        notes = [own.describe() for own in (model.tuned, model.calibration) if own]
         return replace(
             model,
+            real_counts=self._real_counts(model),
             ranges=TrainingRanges.of(sources, self.data, problem.given, bool(steps)),
-            notes=problem.notes + model.notes + ([model.tuned.describe()] if model.tuned else []),
+            notes=problem.notes + model.notes + notes,
             reading=problem.data.reading if problem.data is not None else {},
             recipe=steps,
         )
+
+    @cached_property
+    def calibration(self) -> Calibration | None:
+        if not self._calibrates_alone:
+            return self.undecided_model.calibration
+        return calibration_of(self, self.params) if self.predicts else None
+
+    @property
+    def _calibrates_alone(self) -> bool:
+        """Tuning must first choose the parameters, and edits reuse the tree they start from."""
+        return self.spec.tuning is None and self.spec.edits is None
+
+    def _real_counts(self, model: FittedModel) -> dict[str, Floats] | None:
+        if not self.predicts or (real := real_training_rows(self)) is None:
+            return None
+        rows = TrainingRows.like(real).of(
+            tested_examples(self.problem.table, self.problem.examples)[0]
+        )
+        return real_counts(model.model, model.prepared_for_training(rows))
 
     @cached_property
     def undecided_report(self) -> Report:

@@ -193,6 +193,7 @@ def _of_splits(run: "Run", positive: str | None) -> Evaluation:
     result = _pooled(run, run.each(try_split, len(plan.splits), "Testing fold"), positive)
     notes = run.problem.notes + result.notes + [_REFITTED] * run.recipe.learns
     notes += [_RETUNED] * bool(run.spec.tuning)
+    notes += [run.calibration.describe()] if run.calibration else []
     if isinstance(result, ClassEvaluation) and _cannot_rank(plan, result):
         count = len(_larger_folds(run))
         ranked = _pooled(run, run.each(_try_larger_fold, count, "Ranking fold"), positive)
@@ -233,6 +234,8 @@ def _pooled(run: "Run", outcomes: list[_Tested | None], positive: str | None) ->
     sampling = Sampling.of(tested, splits, overlap, groups=tested.groups if is_grouped else None)
     sampling = replace(sampling, is_forward=plan.cases.times is not None)
     probabilities = joined("probabilities") if answers.n_classes else None
+    if probabilities is not None and run.calibration is not None:
+        probabilities = run.calibration.apply(probabilities)
     result = score_predictions(
         answers, tested, joined("predicted"), probabilities, plan.description, positive, sampling
     )

@@ -16,6 +16,7 @@ from workbench.engine.assessing import OfTestedRows, curve_renderers
 from workbench.engine.explaining.tabs import explaining_renderers
 from workbench.engine.models.fitted import FittedModel
 from workbench.engine.models.problem import Problem
+from workbench.engine.models.real_counts import with_real_counts
 from workbench.engine.plugins.blame import blaming
 from workbench.engine.running.runs import Run
 from workbench.errors import WorkbenchError
@@ -44,7 +45,7 @@ class ShownModel:
     def data(self) -> Examples | Baskets:
         """The training rows as the technique saw them."""
         given = self.problem.given
-        return given if isinstance(given, Baskets) else self.fitted.prepared(given)
+        return given if isinstance(given, Baskets) else self.fitted.prepared_for_training(given)
 
     @cached_property
     def renderers(self) -> list[Renderer]:
@@ -76,7 +77,7 @@ class ShownModel:
                 view = renderer.render(self.fitted.model, self.data, request)
             if not type(view).__module__.startswith("workbench.api."):
                 raise WorkbenchError(f"The {renderer.title} view is not one of the API's views.")
-            self.views[tab] = key, view
+            self.views[tab] = key, with_real_counts(view, self.fitted.real_counts)
         return self.views[tab][1]
 
     def select(self, tab: int, request: Request, item: int | Region) -> Selection:

@@ -42,7 +42,7 @@ _EVALUATION_WIDTH = 300
 _AROUND_NAMES, _WIDEST_NAME = 96, 66
 _REGRESSION_WIDTH = 275
 _ABBREVIATIONS = {"sse": "SSE", "oob": "out-of-bag", "rmse": "RMSE"}
-_BALANCED = "Its own figures count the classes as balanced."
+_BALANCED = "It learnt from balanced classes."
 _AS_SAVED = "The run is shown as it was saved, and stays in the project."
 
 

@@ -68,6 +68,10 @@ def program_of(model: FittedModel) -> Program:
     n_classes = len(model.target.values) if model.target else 0
     if len(outputs) != (n_classes or 1):
         raise WorkbenchError(f"{model.title} did not describe one result for each class.")
+    if model.calibration is not None:
+        if type(model.model).decide is Model.decide:
+            plan.preferences = plan.preferences or [*outputs]
+        outputs = plan.shares(model.calibration.amounts([*outputs]))
     n_stages = len(plan.stages)
     choice = _choice(model, plan, outputs) if n_classes else None
     needed = {own.name for own in [*outputs, choice] if own}

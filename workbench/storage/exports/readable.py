@@ -9,6 +9,7 @@ from workbench.api.technique import Request
 from workbench.api.views import RulesView, Slider, TreeView, View
 from workbench.data.columns import Column
 from workbench.engine.models.fitted import FittedModel
+from workbench.engine.models.real_counts import with_real_counts
 from workbench.engine.plugins.blame import blaming
 from workbench.engine.plugins.current import registry
 from workbench.errors import WorkbenchError
@@ -59,6 +60,8 @@ def readable(model: FittedModel) -> Readable:
     rule_sets = [] if trees else _rule_sets(model)
     if not trees and not rule_sets:
         return Readable([], [], [])
+    trees = [with_real_counts(own, model.real_counts) for own in trees]
+    rule_sets = [with_real_counts(own, model.real_counts) for own in rule_sets]
     try:
         program = program_of(model)
     except WorkbenchError:

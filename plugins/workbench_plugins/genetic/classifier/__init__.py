@@ -6,7 +6,7 @@ from workbench import api
 from workbench.api import genetic
 
 
-class _Own(api.Params):
+class _Own(api.ProbabilityParams):
     fitness: Literal["predictive", "textbook"] = api.param(
         "predictive",
         "Predictive fitness is a cautious estimate of an element's accuracy. The textbook's is "

@@ -5,7 +5,7 @@ from typing import Literal
 from workbench import api
 
 
-class Cn2Params(api.Params):
+class Cn2Params(api.ProbabilityParams):
     ordered: bool = api.param(
         True,
         "In an ordered list the first rule that matches decides. Unordered rules can each be read "

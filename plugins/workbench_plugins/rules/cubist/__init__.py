@@ -5,7 +5,7 @@ from typing import Any
 from workbench import api
 
 
-class CubistParams(api.Params):
+class CubistParams(api.PredictorParams):
     committees: int = api.param(
         1,
         "How many rule sets are averaged. Each learns to make up for the one before.",

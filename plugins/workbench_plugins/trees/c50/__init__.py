@@ -5,7 +5,7 @@ from functools import partial
 from workbench import api
 
 
-class C50Params(api.Params):
+class C50Params(api.ProbabilityParams):
     trials: int = api.param(
         1,
         "Boost: learn this many trees or rule sets, each attending to the errors of the last, and "

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from workbench import api
 
 
-class CartParams(api.Params):
+class CartParams(api.ProbabilityParams):
     criterion: Literal["gini", "twoing"] = api.param(
         "gini",
         "Gini seeks pure branches; twoing seeks two balanced groups of classes.",

@@ -8,7 +8,7 @@ import numpy as np
 from workbench import api
 
 
-class ChaidParams(api.Params):
+class ChaidParams(api.ProbabilityParams):
     alpha_split: float = api.param(
         0.05,
         "A node is split only if its best adjusted p is at most this.",

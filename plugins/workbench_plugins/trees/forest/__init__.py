@@ -8,7 +8,7 @@ from workbench.api.soundness import require_alike, require_positions, require_sh
 from workbench_plugins.trees.forest.grove import Grove
 
 
-class ForestParams(api.Params):
+class ForestParams(api.ProbabilityParams):
     trees: int = api.param(100, "More trees are steadier, and take longer.", low=1, high=10_000)
     inputs_per_split: int | None = api.param(
         None,

@@ -6,7 +6,7 @@ from typing import Any
 from workbench import api
 
 
-class M5Params(api.Params):
+class M5Params(api.PredictorParams):
     min_leaf: int = api.param(
         2, "The fewest rows in a leaf.", title="Rows per leaf", low=1, tune=[2, 5, 15, 50]
     )
