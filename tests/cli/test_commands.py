@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -156,6 +157,18 @@ def test_a_model_is_saved_and_then_scores_and_exports(tmp_path):
     refused = workbench(*new)
     assert refused.exit_code == 1 and "“Age”" in refused.stderr
     assert json.loads(workbench(*new, "--rename", "Age=age", "--json").stdout)["rows"] == 15
+
+
+def test_an_unusable_column_is_scored_only_if_accepted(tmp_path):
+    rows = pd.DataFrame({"x": range(40), "y": ["no", "yes"] * 20})
+    wb.fit("logistic", rows.assign(x=rows.x % 7)).save(model := tmp_path / "m.wbm")
+    rows.assign(x=1000).to_csv(new := tmp_path / "new.csv", index=False)
+    command = ["predict", str(model), str(new), "-o", str(tmp_path / "out.csv")]
+    refused = workbench(*command)
+    assert refused.exit_code == 1 and "--accept x" in refused.stderr
+    for mark, column in (("auto", "out_of_range"), ("never", "")):
+        scored = json.loads(workbench(*command, "--accept", "x", "--mark", mark, "--json").stdout)
+        assert (scored["rows_out_of_range"], scored["mark_column"]) == (40, column)
 
 
 def test_a_project_is_run_again():

@@ -8,7 +8,7 @@ from tests.support import mixed_table
 from workbench.data.records import pack, unpack
 from workbench.engine.library import start
 from workbench.evaluation.decision_options import decision
-from workbench.evaluation.decisions import Rule, decided
+from workbench.evaluation.decisions import Decision, Rule, decided
 from workbench.evaluation.predictions import score_predictions
 from workbench.evaluation.thresholds import Matrices, Ranking
 
@@ -95,9 +95,20 @@ def test_floors_that_are_not_kept_are_reported():
     assert are_short == ["short of the floor" in " ".join(own.warnings) for own in outcomes]
 
 
-def test_top_rows_never_part_a_tie():
+def test_top_rows_are_a_count_and_a_sorted_table_does_not_flatter_them():
     result = scored([1, 1, 0, 0, 1, 0], [0.9, 0.9, 0.4, 0.3, 0.3, 0.1])
     tops = [decided(result, decision("top", rows=rows))[1] for rows in (1, 3, 4, 5, "99")]
+    assert [top.counts.tp + top.counts.fp for top in tops] == [1, 3, 4, 5, 6]
+
+    tied = scored(np.arange(2000) < 500, np.full(2000, 0.25))
+    precision = decided(tied, decision("top", rows=500))[1].metrics["precision"]
+    assert precision == pytest.approx(0.25, abs=0.06)
+
+
+def test_top_rows_of_an_older_project_stay_a_threshold():
+    result = scored([1, 1, 0, 0, 1, 0], [0.9, 0.9, 0.4, 0.3, 0.3, 0.1])
+    tops = [decided(result, Decision("top", rows))[1] for rows in (1, 3, 4, 5, 99)]
+    assert not any(top.ruling.rule.top_rows for top in tops)
     assert [own.counts.tp + own.counts.fp for own in tops] == [2, 3, 3, 5, 6]
     assert ["Equal scores" in " ".join(own.warnings) for own in tops] == [1, 0, 1, 0, 0]
 

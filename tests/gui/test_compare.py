@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
+import workbench as wb
 from tests.support import mixed_table, write_plugin
 from workbench_resources import SAMPLES
 
@@ -102,3 +104,47 @@ def test_an_experiment_survives_a_crash(plugin_folder, start, tmp_path, monkeypa
     analyst.press("Save…", page)
     analyst.settle()
     assert pd.read_csv(tmp_path / "out.csv").data.iloc[-1] == "Mean rank"
+
+
+def test_the_highlighted_run_is_the_one_that_is_used(start, tmp_path):
+    analyst = start()
+    session, window, page = analyst.session, analyst.window, analyst.window.compare
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.normal(size=(300, 4)), columns=list("abcd"))
+    rows.assign(y=np.where(rows.sum(axis=1) > 0, "yes", "no")).to_csv(
+        path := tmp_path / "t.csv", index=False
+    )
+    analyst.open(path)
+    analyst.pick_technique("cart")
+    analyst.run()
+    window.centre.setCurrentWidget(page)
+    analyst.wait(lambda: page.ticks.boxes["logistic"].isVisible())
+    tick(analyst, page, "logistic")
+    analyst.press("Run ticked")
+
+    def highlighted():
+        selected = [index.row() for index in page.table.selectionModel().selectedRows()]
+        return {page.table.source.highlight, *selected}
+
+    def exported():
+        analyst.will_pick(tmp_path / "m.wbm", "getSaveFileName")
+        next(a for a in window.exports.actions() if a.text() == "Save &model…").trigger()
+        analyst.settle()
+        return wb.load_model(tmp_path / "m.wbm").technique
+
+    settled(analyst, page)
+    assert highlighted() == {0} and exported() == "logistic" and page.isVisible()
+    analyst.click_cell(page.table, 1)
+    assert highlighted() == {1} and exported() == "cart" and page.isVisible()
+    analyst.click_cell(page.table, 2)  # the baseline, which is no run
+    assert highlighted() == {1} and session.shown.spec.technique == "cart"
+
+    analyst.pick_card(window.history.list, session.runs[1])
+    window.centre.setCurrentWidget(page)
+    settled(analyst, page)
+    assert highlighted() == {0}
+    analyst.click_cell(page.table, 1)
+    analyst.will_pick(path)
+    window.scoring.action.trigger()
+    analyst.settle()
+    assert window.scoring.dialog.draft.preview.model_title == session.runs[0].title

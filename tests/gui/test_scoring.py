@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
 import workbench as wb
 from workbench.storage.models import fit
@@ -63,3 +64,38 @@ def test_a_saved_model_scores_without_any_data_open(analyst, training, tmp_path)
     analyst.settle()
     saved = pd.read_csv(out)
     assert saved.prediction.tolist() == ["yes", "no"] and "calls > 4" in saved.rule[0]
+
+
+def test_an_unusable_column_waits_for_score_anyway(analyst, training, tmp_path):
+    rows, out = pd.read_csv(training).assign(plan=""), tmp_path / "out.csv"
+    rows.loc[1, "calls"] = 700
+    rows.to_csv(new := tmp_path / "new.csv", index=False)
+    analyst.open(training)
+    analyst.run()
+    analyst.will_pick(new)
+    analyst.press("Score file")
+    analyst.settle()
+    dialog = analyst.window.scoring.dialog
+    assert analyst.sees("“plan”") and not dialog.save.isEnabled()
+
+    analyst.press("Score anyway", dialog)
+    assert analyst.sees("700 in row 2") and dialog.table.model().index(1, 3).data() == "calls"
+    analyst.will_pick(out, "getSaveFileName")
+    analyst.press("Save…", dialog)
+    analyst.settle()
+    assert pd.read_csv(out).out_of_range.dropna().to_dict() == {1: "calls"}
+
+
+def test_a_folder_can_be_scored_anyway(analyst, training, tmp_path, monkeypatch):
+    (folder := tmp_path / "in").mkdir()
+    pd.read_csv(training).assign(plan="lead").to_parquet(folder / "a.parquet")
+    picks = iter([folder, out := tmp_path / "out"])
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(next(picks)))
+    analyst.open(training)
+    analyst.run()
+    analyst.window.menus.cluster.score.trigger()
+    analyst.settle()
+    assert analyst.sees("“plan”") and not out.exists()
+    analyst.press("Score anyway")
+    analyst.settle()
+    assert len(pd.read_parquet(out)) == 120

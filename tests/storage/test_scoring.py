@@ -180,7 +180,7 @@ def echo():
 )
 def test_the_last_row_can_settle_how_the_first_is_read(echo, lines, write, out, small_blocks):
     new = write("\n".join(["x;day", *lines]))
-    score(echo, new, out)
+    score(echo, new, out, accept=True)
     assert pd.read_csv(out).prediction.tolist() == pytest.approx(echo.predict(new).tolist())
     assert float(dict(preview(echo, new).columns)["prediction"][0]) == pytest.approx(
         echo.predict(new)[0]

@@ -176,6 +176,12 @@ def predict(
     rename: Annotated[
         Texts, option("--rename", "Use a column under another name.", "ITS=MODEL'S")
     ] = None,
+    accept: Annotated[
+        Texts, option("--accept", "Score although nearly all of this column is unusable.", "COLUMN")
+    ] = None,
+    mark: Annotated[
+        str, option("--mark", "Add the column out_of_range: auto (if needed), always or never.")
+    ] = "auto",
     exact: Exact = False,
     read: Read = None,
     scheduler: Scheduler = None,

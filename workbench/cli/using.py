@@ -13,9 +13,14 @@ from workbench.storage.replaying import replay
 from workbench.storage.scoring import score
 from workbench.storage.scoring.folders import score_folder
 
+_MARKS = {"auto": None, "always": True, "never": False}
+
 
 def predict(given: Arguments) -> str:
+    if (mark := given["mark"]) not in _MARKS:
+        raise WorkbenchError(f"--mark is auto, always or never, not “{mark}”.")
     how = {"reasons": given["reasons"], "exact": given["exact"], "rename": given.pairs("rename")}
+    how |= {"accept": given["accept"] or (), "mark": _MARKS[mark]}
     paths, how = (given["model"], given["file"], given["output"]), how | given.reading()
     if Path(given["file"]).is_dir():
         scored = score_folder(*paths, scheduler=given["scheduler"], **how)

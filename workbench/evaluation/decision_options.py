@@ -33,7 +33,7 @@ def decision(kind: str, /, **options: Any) -> Decision:
     - "recall", ``accuracy=0.9`` or ``precision=0.5``: the highest recall that keeps that floor.
     - "cost", ``costs={("yes", "no"): 5}``: the class of least expected cost.
     - "f1": the threshold of the best F1.
-    - "top", ``rows=100``: the threshold that so many of the tested rows reach.
+    - "top", ``rows=100``: the positive class for so many rows of a table, the likeliest.
     """
     if kind not in _OPTIONS:
         raise WorkbenchError(f"There is no decision rule “{kind}”. {suggest(str(kind), _OPTIONS)}")
@@ -51,7 +51,7 @@ def decision(kind: str, /, **options: Any) -> Decision:
         case {"rows": value}:
             if (rows := _number("The number of rows", value)) < 1 or rows % 1:
                 raise WorkbenchError(f"The number of rows must be whole and above 0, not {value}.")
-            return Decision("top", rows)
+            return Decision("top", rows, is_count=True)
         case {"costs": value}:
             return _of_costs(value)
     return Decision("f1")

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.data.arrays import Floats, Ints
-from workbench.data.columns import counted, format_number, format_share
+from workbench.data.columns import counted, format_count, format_number, format_share
 from workbench.data.records import Record
 from workbench.errors import WorkbenchError
 from workbench.evaluation.classification import ClassEvaluation, class_index
@@ -33,7 +33,8 @@ class Decision(Record):
 
     ``value`` is the threshold, the floor of the metric ``floor_of``, or the number of top rows.
     Costs are a whole ``matrix``, or ``costs`` of (actual, predicted, cost). ``by_hand`` marks a
-    threshold that was set while looking at the test rows.
+    threshold that was set while looking at the test rows. Top rows are a count if ``is_count``;
+    projects from before that keep the threshold that so many tested rows reached.
     """
 
     kind: Kind
@@ -42,6 +43,7 @@ class Decision(Record):
     costs: list[tuple[str, str, float]] = field(default_factory=list)
     matrix: Floats | None = None
     by_hand: bool = False
+    is_count: bool = False
 
     @property
     def brief(self) -> str:
@@ -50,7 +52,7 @@ class Decision(Record):
             "recall": f"most recall, {self.floor_of} ≥ {share_text(self.value)}",
             "cost": "least cost",
             "f1": "best F1",
-            "top": f"top {counted(self.value, 'row')}",
+            "top": f"top {counted(self.value, 'row')}" + " as a threshold" * (not self.is_count),
         }[self.kind]
 
 
@@ -106,6 +108,13 @@ def _thresholded(evaluation: ClassEvaluation, decision: Decision) -> tuple[Rule,
         ranking = Ranking.of(evaluation)
         threshold = _choose(ranking, decision)
     rule = Rule(positive, threshold)
+    if decision.is_count:
+        rule = replace(rule, top_rows=int(decision.value))
+        text = (
+            f"“{evaluation.positive}” for the top {counted(rule.top_rows, 'row')}: here of the "
+            f"{format_count(evaluation.matrix.sum())} tested, and later of each scored file."
+        )
+        return rule, text, rule.calling(_top_tested(evaluation, rule.top_rows), shares)
     text = (
         f"No row is called “{evaluation.positive}”."
         if threshold == NEVER
@@ -129,6 +138,16 @@ def _thresholded(evaluation: ClassEvaluation, decision: Decision) -> tuple[Rule,
     return rule, f"{text} {_CROSS_FITTED}", predicted
 
 
+def _top_tested(evaluation: ClassEvaluation, count: int) -> Ints:
+    """The highest scores, up to a weight of ``count``. Ties are broken at random, because a table
+    that is sorted by its class would flatter the earlier rows."""
+    scores = evaluation.known_probabilities[:, evaluation.positive_index].round(12)
+    shuffled = np.random.default_rng(0).permutation(len(scores))
+    order = shuffled[np.argsort(-scores[shuffled], kind="stable")]
+    fitting = np.searchsorted(np.cumsum(evaluation.weights[order]), count * (1 + _SLACK))
+    return order[: max(int(fitting), 1)]
+
+
 def _choose(ranking: Ranking, decision: Decision) -> float:
     """Of thresholds that are equally good, the highest."""
     if decision.kind == "top":
@@ -149,7 +168,8 @@ def _shortfalls(result: ClassEvaluation, decision: Decision, rule: Rule) -> list
         called = result.counts.tp + result.counts.fp
         is_tied = called < result.matrix.sum() or called > decision.value
         if is_tied and abs(called - decision.value) >= 1:
-            return [f"Equal scores stay together, so the rule calls {counted(called, 'row')}."]
+            cause = "A row’s weight is not split" if rule.top_rows else "Equal scores stay together"
+            return [f"{cause}, so the rule calls {counted(called, 'row')}."]
     if decision.kind != "recall":
         return []
     name, floor = decision.floor_of, share_text(decision.value)

@@ -3,8 +3,10 @@
 import numpy as np
 
 from workbench.data.arrays import Bools, Floats, Ints
+from workbench.data.columns import counted, format_number
 from workbench.data.records import Record
 from workbench.data.soundness import require, require_positions, require_shape
+from workbench.errors import WorkbenchError
 
 NEVER = 2.0  # a threshold that no probability reaches
 
@@ -41,12 +43,29 @@ class Rule(Record):
         """Like ``decide``, for all the rows of a table."""
         if not self.top_rows:
             return self.decide(probabilities)
-        is_top = np.zeros(len(probabilities), bool)
-        is_top[highest(probabilities[:, self.positive], self.top_rows)] = True
-        return self.calling(is_top, probabilities)
+        return self.calling(highest(probabilities[:, self.positive], self.top_rows), probabilities)
 
-    def calling(self, is_positive: Bools, probabilities: Floats) -> Ints:
-        return np.where(is_positive, self.positive, likeliest_other(probabilities, self.positive))
+    def calling(self, rows: Bools | Ints, probabilities: Floats) -> Ints:
+        """The positive class for these rows, and the likeliest other for the rest."""
+        classes = likeliest_other(probabilities, self.positive)
+        classes[rows] = self.positive
+        return classes
+
+    def describe_top(self, label: str, n_rows: int) -> str:
+        rule = f"The rule calls the top {counted(self.top_rows, 'row')} “{label}”"
+        if n_rows <= self.top_rows:
+            return f"{rule}, which here is every row."
+        return f"{rule}. Of rows with equal probabilities, the earlier come first."
+
+    def require_row_by_row(self) -> None:
+        """Refuse a count of rows, for a consumer that sees each row alone."""
+        if self.top_rows:
+            raise WorkbenchError(
+                f"An export decides each row alone, so it cannot pick the top "
+                f"{counted(self.top_rows, 'row')}. Export the model without this rule and sort by "
+                "its probability, or give it a threshold: on the tested rows, "
+                f"{format_number(self.threshold)} comes nearest."
+            )
 
 
 class Ruling(Record):

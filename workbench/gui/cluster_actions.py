@@ -1,16 +1,20 @@
 """Choosing a cluster, and scoring a folder of files with or without one."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMenu, QWidget
 
 from workbench.engine.processes import cluster
+from workbench.engine.sharing.run_result import ModelRef
+from workbench.errors import WorkbenchError
 from workbench.gui.state.preferences import Preferences
-from workbench.gui.state.scoring import why_not_score
+from workbench.gui.state.scoring import BUSY, why_not_score
 from workbench.gui.state.session import Session
 from workbench.gui.widgets.basics import STRETCH, add_field, button, column, form, label, row
 from workbench.gui.widgets.menus import add_action
 from workbench.storage.scoring import tasks
+from workbench.storage.scoring.results import Scored, Unusable, reasons_text
 
 _ABOUT = (
     "A Dask cluster can do the fits of tests, comparisons, tuning and experiments, and score "
@@ -80,15 +84,26 @@ class ClusterActions:
         self.dialog.show()
 
     def _score_folder(self) -> None:
-        session, run, start = self._session, self._session.shown, str(self._preferences.folder)
+        run, start = self._session.shown, str(self._preferences.folder)
         source = QFileDialog.getExistingDirectory(self._window, "The folder to score", start)
         output = source and QFileDialog.getExistingDirectory(
             self._window, "An empty folder for the scored files", str(Path(source).parent)
         )
-        if output and run is not None and session.running is None:
-            session.work(
-                "Scoring the folder",
-                tasks.score_folder,
-                *(run.model, source, output, session.scheduler),
-                done=lambda scored: session.told.emit(f"{scored} Saved in {output}."),
-            )
+        if output and run is not None:
+            self._score(run.model, source, output, accept=False)
+
+    def _score(self, model: ModelRef, source: str, output: str, accept: bool) -> None:
+        session = self._session
+
+        def done(outcome: Scored | list[Unusable]) -> None:
+            if isinstance(outcome, Scored):
+                session.told.emit(f"{outcome} Saved in {output}.")
+            else:
+                anyway = {"Score anyway": partial(self._score, model, source, output, True)}
+                session.failed.emit(WorkbenchError(reasons_text(outcome)), anyway)
+
+        if session.running is not None:
+            session.failed.emit(WorkbenchError(BUSY), {})
+            return
+        arguments = model, source, output, session.scheduler, accept
+        session.work("Scoring the folder", tasks.score_folder, *arguments, done=done)

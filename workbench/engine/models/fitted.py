@@ -146,6 +146,7 @@ class FittedModel(Record):
         values, probabilities = self.apply(data)
         if self.rule and self.rule.top_rows and probabilities is not None:
             values = self.rule.decide_together(probabilities)
+            notes += self.top_notes(len(values))
         if self.target is not None and self.target.is_nominal:
             labels = np.asarray(decode(np.arange(len(self.target.values)), self.target))
             values = pd.Series(labels).array.take(values)  # each label is converted only once
@@ -164,6 +165,12 @@ class FittedModel(Record):
         result = pd.DataFrame(self.apply(data)[1], _index_of(rows), pd.Index(self.target.values))
         result.attrs["notes"] = notes
         return result
+
+    def top_notes(self, n_rows: int) -> list[str]:
+        """What a rule for the top rows, if the model has one, does with a table of that size."""
+        if not (self.rule and self.rule.top_rows and self.target):
+            return []
+        return [self.rule.describe_top(self.target.labels[self.rule.positive], n_rows)]
 
     def prepared(self, data: Examples) -> Examples:
         for step in self.steps:

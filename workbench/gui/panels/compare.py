@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
 from PySide6.QtGui import QFontMetrics, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -32,7 +33,7 @@ from workbench.gui.widgets.basics import (
     tip,
     tool_button,
 )
-from workbench.gui.widgets.tables import Field, FieldModel, Table
+from workbench.gui.widgets.tables import Field, FieldModel, Index, Table
 
 _EMPTY = "Tick some techniques and run them, or press Try all. They are ranked on the same folds."
 _MOST_CURVES = 6
@@ -52,7 +53,21 @@ def _rank(runs: list[RunResult], board: Leaderboard, against: str | None) -> _Ra
     return _Ranking(runs, board, board.view(), board.headline)
 
 
+class _Standings(FieldModel):
+    """A ranking in which only the lines of runs can be selected."""
+
+    def __init__(self, fields: list[Field], is_run: list[bool]) -> None:
+        super().__init__(fields, np.arange(len(is_run)), highlight=-1)
+        self._is_run = is_run
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        is_run = index.isValid() and self._is_run[index.row()]
+        return super().flags(index) if is_run else Qt.ItemFlag.ItemIsEnabled
+
+
 class ComparePage(QWidget):
+    """The ranking. Its highlighted line is the session's current run, and no other."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -93,8 +108,11 @@ class ComparePage(QWidget):
         box.addWidget(self._body, 1)
         self.setLayout(box)
 
-        self.table.doubleClicked.connect(self._open_chosen)
-        self.table.chosen.connect(self._follow_choice)
+        self.table.doubleClicked.connect(self._open_line)
+        self.table.chosen.connect(self._choose_line)
+        self.table.clicked.connect(lambda index: self._choose_line(index.row()))
+        session.run_shown.connect(self._follow_current)
+        state.batch.changed.connect(self._follow_batch)
         self.chart.failed.connect(lambda error: session.failed.emit(error, {}))
         for signal in (state.changed, self.bar.changed):
             signal.connect(self._refresh)
@@ -137,7 +155,6 @@ class ComparePage(QWidget):
         self._show_nothing(f"These runs cannot be ranked: {error}")
 
     def _show_ranking(self, ranking: _Ranking) -> None:
-        chosen = self._chosen_run
         self.ranking, view = ranking, ranking.view
         self._empty.hide()
         self._body.show()
@@ -147,15 +164,15 @@ class ComparePage(QWidget):
         self.note.setVisible(bool(ranking.board.note))
         self.bar.offer_references([own.name for own in ranking.board.standings])
         fields = [replace(Field.of(own), keys=None) for own in view.columns]
-        lines = np.arange(len(view.columns[0].values))
-        self.table.present(FieldModel(fields, lines, view.highlight))
+        runs = [self._run_at(line) for line in range(len(view.columns[0].values))]
+        self.table.present(_Standings(fields, [run is not None for run in runs]))
         self.table.wrap(view.wrapped, 90)
         self._halves.fit()
-        if view.highlight is not None:
-            self._make_room_for_bold(view, view.highlight)
-        for line in lines.tolist():
-            if chosen is not None and self._run_at(line) is chosen:
-                self.table.selectRow(line)
+        if self.state.awaits_leader and self.state.batch.current is None:
+            leader = next(filter(None, runs), None)
+            if leader is not None and not self.state.why_not_current(leader):
+                self.state.choose(leader)
+        self._highlight_current()
         self._enable_buttons()
         self._plot()
 
@@ -179,7 +196,32 @@ class ComparePage(QWidget):
         self._curve = kind
         self._plot()
 
-    def _follow_choice(self) -> None:
+    def _follow_batch(self) -> None:
+        if self.state.batch.current is None:
+            self._refresh()
+
+    def _choose_line(self, line: int) -> None:
+        if (run := self._run_at(line)) is not None:
+            self.state.choose(run)
+
+    def _highlight_current(self) -> None:
+        if self.ranking is None or (standings := self.table.source) is None:
+            return
+        current, lines = self._chosen_run, range(len(standings.items))
+        line = next((line for line in lines if current and self._run_at(line) is current), -1)
+        standings.highlight = line
+        with QSignalBlocker(self.table):  # this is no choice of the user's
+            if line < 0:
+                self.table.clearSelection()
+            else:
+                self.table.selectRow(line)
+                self._make_room_for_bold(self.ranking.view, line)
+        self.table.viewport().update()
+
+    def _follow_current(self) -> None:
+        if not self.isVisible():
+            return
+        self._highlight_current()
         self._enable_buttons()
         if self.ranking and len(self.ranking.board.standings) > _MOST_CURVES + 1:
             self._plot()
@@ -214,7 +256,12 @@ class ComparePage(QWidget):
 
     @property
     def _chosen_run(self) -> RunResult | None:
-        return self._run_at(self.table.currentIndex().row())
+        shown = self._session.shown
+        return shown if self.ranking and shown in self.ranking.runs else None
+
+    def _open_line(self, index: QModelIndex) -> None:
+        if self._run_at(index.row()) is not None:
+            self._open_chosen()
 
     def _open_chosen(self) -> None:
         if self._chosen_run in self.state.runs:

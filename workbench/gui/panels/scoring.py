@@ -17,7 +17,7 @@ from workbench.gui.widgets.basics import STRETCH, Choice, button, clear, column,
 from workbench.gui.widgets.files import ask_to_save
 from workbench.gui.widgets.notice import Notice
 from workbench.gui.widgets.tables import Field, FieldModel, Table
-from workbench.storage.scoring.results import Preview
+from workbench.storage.scoring.results import Preview, Scored, reasons_text
 
 _MOST_NOTICES = 3
 _FILTERS = {f"{FORMATS[suffix][0]} (*{suffix})": suffix for suffix in STREAMS}
@@ -75,7 +75,7 @@ class ScoringDialog(QDialog):
         self.detail.setText(obstacle)
         if preview is not None and not preview.missing:
             counts = preview.counts
-            unseen = "" if counts.unseen else ", with no unseen values"
+            unseen = "" if counts.unseen or counts.unusable else ", with no unseen values"
             self.heading.setText(f"{draft.source.name}: {counted(counts.rows, 'row')}{unseen}")
             self.detail.setText(
                 f"The first rows, as {preview.model_title} scores them. "
@@ -86,7 +86,7 @@ class ScoringDialog(QDialog):
             self._progress.setRange(0, 0 if fraction is None else 100)
             self._progress.setValue(round(100 * (fraction or 0)))
             self.detail.setText(activity.progress.text)
-        if self._shown != (state := (id(preview), id(draft.error), activity is None)):
+        if self._shown != (state := (id(preview), id(draft.error), activity is None, obstacle)):
             self._shown = state
             self._show_notices()
             self._show_rows()
@@ -105,8 +105,7 @@ class ScoringDialog(QDialog):
             notices += [self._missing(name, preview) for name in absent[:_MOST_NOTICES]]
             if (more := len(absent) - _MOST_NOTICES) > 0:
                 notices.append(Notice(f"It also lacks {counted(more, 'other column')}.", "error"))
-            if preview.counts.warning:
-                notices.append(Notice(preview.counts.warning, "warning"))
+            notices += self._warnings(preview.counts)
             renamed = draft.rename.items()
             remarks = [f"“{own}” is used as “{name}”." for own, name in renamed]
             if remarks := remarks + preview.counts.remarks[:_MOST_NOTICES]:
@@ -114,6 +113,13 @@ class ScoringDialog(QDialog):
         clear(self._notices)
         for notice in notices:
             self._notices.addWidget(notice)
+
+    def _warnings(self, counts: Scored) -> list[Notice]:
+        texts = [counts.warning, counts.range_warning]
+        if counts.unusable and not self.draft.is_accepted:
+            anyway = {"Score anyway": self.draft.accept}
+            return [Notice(reasons_text(counts.unusable), "error", anyway)]
+        return [Notice(text, "warning") for text in (reasons_text(counts.unusable), *texts) if text]
 
     def _missing(self, name: str, preview: Preview) -> Notice:
         likely = preview.missing[name]
@@ -133,8 +139,9 @@ class ScoringDialog(QDialog):
         columns = preview.columns if preview else []
         own = len(columns) - (len(preview.counts.added) if preview else 0)
         added = columns[own:]
+        mark = [added.pop()] if preview and preview.counts.mark_column else []
         rule = [added.pop()] if preview and preview.has_reasons else []
-        fields = [_field(*pair, is_new=True) for pair in added]
+        fields = [_field(*pair, is_new=True) for pair in added + mark]
         fields += [_field(*pair) for pair in rule * self.reasons.isChecked() + columns[:own]]
         rows = FieldModel(fields, np.arange(len(columns[0][1]) if columns else 0))
         rows.setParent(self.table)  # or the garbage collector could destroy it on any thread

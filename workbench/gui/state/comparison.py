@@ -22,6 +22,8 @@ from workbench.gui.state.setup import misfit
 
 
 class Comparison(QObject):
+    """The runs to rank. While it ``awaits_leader``, the best run is to become the current one."""
+
     changed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
@@ -29,6 +31,8 @@ class Comparison(QObject):
         self._session = session
         self.batch = Batch(session, self)
         self._failures: dict[str, tuple[SharedData, Entry]] = {}
+        self.awaits_leader = False
+        session.results_wanted.connect(self._keep_choice)
         session.runs_changed.connect(self._forget_failure)
         for signal in (session.runs_changed, session.setup_changed):
             signal.connect(self.changed)
@@ -72,6 +76,15 @@ class Comparison(QObject):
     def has_todays_folds(self, run: RunResult) -> bool:
         return all(self._is_current(run)[:3])
 
+    def choose(self, run: RunResult) -> None:
+        """Make it the current run, which Score, Export and Report use."""
+        self._keep_choice()
+        if run is not self._session.shown and run in self._session.runs:
+            self._session.show(run, quietly=True)
+
+    def _keep_choice(self) -> None:
+        self.awaits_leader = False
+
     def run(self, techniques: Iterable[str]) -> None:
         """Run them with today's settings, quick ones first."""
         wanted, setup = set(techniques), self._session.setup
@@ -105,6 +118,7 @@ class Comparison(QObject):
             self._failures[spec.technique] = data, replace(entry, failure=str(error))
             self.changed.emit()
 
+        self.awaits_leader = True
         self.batch.run(
             Piece(
                 titles[own.technique], partial(session.fit, own, data), done, partial(failed, own)

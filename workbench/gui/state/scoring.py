@@ -32,7 +32,8 @@ def why_not_score(session: Session) -> str:
 
 
 class ScoringDraft(QObject):
-    """``origin`` holds the reader's options, and ``rename`` the columns that stand in."""
+    """``origin`` holds the reader's options, and ``rename`` the columns that stand in.
+    ``is_accepted`` says that the user wants the rows scored in spite of unusable columns."""
 
     changed = Signal()
     saved = Signal()
@@ -45,6 +46,7 @@ class ScoringDraft(QObject):
         self.origin = Origin.of(str(source), {})
         self.rename: dict[str, str] = {}
         self.preview: Preview | None = None
+        self.is_accepted = False
         self.error: BaseException | None = None
         self._ticket: Ticket | None = None
         session.activity_changed.connect(self.changed)
@@ -66,7 +68,14 @@ class ScoringDraft(QObject):
             return BUSY
         if self.preview is None:
             return "The file has not been read."
-        return "The model needs the missing columns." if self.preview.missing else ""
+        if self.preview.missing:
+            return "The model needs the missing columns."
+        is_refused = self.preview.counts.unusable and not self.is_accepted
+        return "Correct the file, or press Score anyway." if is_refused else ""
+
+    def accept(self) -> None:
+        self.is_accepted = True
+        self.changed.emit()
 
     def look(self, **changes: Any) -> None:
         """Read the file, with these options changed."""
@@ -74,7 +83,7 @@ class ScoringDraft(QObject):
             self.origin.options = changed(self.origin.options, changes)
             if changes.keys() - {"decimal", "date_order", "missing"}:
                 self.rename = {}  # the columns may be others now
-            self.preview = None
+            self.preview, self.is_accepted = None, False
             self._work("Reading", tasks.preview, self._options, done=self._show)
 
     def use(self, own: str, wanted: str) -> None:
@@ -82,8 +91,11 @@ class ScoringDraft(QObject):
         self.look()
 
     def save(self, output: Path, reasons: bool, exact: bool) -> None:
-        if not self.why_not_save():
+        if self.preview is not None and not self.why_not_save():
+            counts = self.preview.counts
             options = self._options | {"reasons": reasons, "exact": exact}
+            options["accept"] = [found.column for found in counts.unusable]
+            options["mark"] = True if counts.out_of_range else None  # which spares a second pass
             self._work("Scoring", tasks.score, output, options, done=partial(self._tell, output))
 
     def stop(self) -> None:

@@ -54,6 +54,11 @@ def program_notes(program: Program) -> list[str]:
 def decision_text(model: FittedModel) -> str:
     assert model.rule is not None and model.target is not None
     rule, labels = model.rule, model.target.labels
+    if rule.top_rows:
+        return (
+            f"“{labels[rule.positive]}” for a table's top {rule.top_rows:,} by its probability, "
+            "and else the likeliest other class"
+        )
     if rule.costs is None:
         return (
             f"“{labels[rule.positive]}” where its probability is at least "

@@ -1,7 +1,7 @@
 """One reading of the new rows as a model's examples, with a count of what it cannot use."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,9 @@ from workbench.data.columns import Column, label_of
 from workbench.data.dataset import Dataset
 from workbench.data.examples import encode
 from workbench.data.kinds import as_texts, kind_of
-from workbench.errors import WorkbenchError
+from workbench.engine.models.fitted import FittedModel
 from workbench.storage.scoring.results import Scored, Unseen
+from workbench.storage.scoring.screening import Screening, unusable_columns
 from workbench.storage.scoring.source import Block, Rows
 from workbench.storage.scoring.spellings import Spelling
 
@@ -31,18 +32,34 @@ class Misread(Exception):
         self.right, self.is_final = right, is_final
 
 
+class Batch(NamedTuple):
+    """A block that begins at row ``start``, as it is and typed. ``is_far`` has a line of flags
+    for each source column, and ``share`` of the source has been read."""
+
+    table: pa.Table
+    data: Dataset
+    is_far: Bools
+    start: int
+    share: float
+
+    def head(self, count: int) -> "Batch":
+        data = self.data.take(np.arange(min(len(self.data), count)))
+        return self._replace(table=self.table[:count], data=data, is_far=self.is_far[:, :count])
+
+
 class Reading:
-    """``found`` gives each of the ``columns`` its name in the rows. Unless the ``settled``
+    """``found`` gives each of the model's columns its name in the rows. Unless the ``settled``
     conventions are final, the reading may end in ``Misread``."""
 
     def __init__(
         self,
         rows: Rows,
-        columns: list[Column],
+        model: FittedModel,
         found: Mapping[str, str],
         settled: Mapping[str, str],
         is_final: bool,
     ) -> None:
+        self._model, columns = model, model.sources
         self._rows, self._columns, self._found, self._is_final = rows, columns, found, is_final
         self._spellings = {
             own.name: Spelling(
@@ -53,27 +70,24 @@ class Reading:
         }
         self._is_first = not settled
         self._unseen: dict[str, Unseen] = {}
-        self._has_values: set[str] = set()
+        self.screening = Screening(model, found)
         self.counts = Scored()
 
-    def __iter__(self) -> Iterator[tuple[Block, Dataset]]:
+    def __iter__(self) -> Iterator[Batch]:
         for block in self._rows.blocks():
-            data = self._typed(block)
+            start, data = self.counts.rows, self._typed(block)
             if self._is_first:  # most files show their conventions at once
                 self._check_conventions(at_end=False)
                 self._is_first = False
-            yield block, data
+            is_far = self.screening.far_cells(data, start)
+            self.counts.rows_out_of_range += int(is_far.any(axis=0).sum())
+            yield Batch(block.table, data, is_far, start, block.share)
         self._check_conventions(at_end=True)
-        for name in self._spellings:
-            if name in self._unseen and name not in self._has_values:
-                own, kind = self._unseen[name], self._spellings[name].kind
-                what = "numbers" if kind == "numeric" else "dates"
-                raise WorkbenchError(
-                    f"The model needs {what} in “{own.column}”, "
-                    f"which holds only cells such as “{own.examples[0]}”."
-                )
-        self.counts.unseen = list(self._unseen.values())
-        self.counts.remarks += [note.text for note in self._rows.notes()]
+        counts = self.counts
+        counts.unseen = list(self._unseen.values())
+        counts.out_of_range = self.screening.out_of_range
+        counts.unusable = unusable_columns(self._model, self._found, self.screening.tally, counts)
+        counts.remarks += [note.text for note in self._rows.notes()]
 
     def _check_conventions(self, at_end: bool) -> None:
         evidence = {own.proven for own in self._spellings.values()}
@@ -83,9 +97,12 @@ class Reading:
 
     def _typed(self, block: Block) -> Dataset:
         typed, is_affected = {}, np.zeros(len(block.table), bool)
-        for column in self._columns:
+        tally = self.screening.tally
+        for at, column in enumerate(self._columns):
             cells = block.cells(self._found[column.name])
             typed[column.name], is_unseen = self._column(column, cells)
+            tally.empty[at] += np.count_nonzero(typed[column.name].isna().to_numpy() & ~is_unseen)
+            tally.unseen[at] += np.count_nonzero(is_unseen)
             if is_unseen.any():
                 self._count(column.name, cells, is_unseen)
                 is_affected |= is_unseen
@@ -109,10 +126,8 @@ class Reading:
             mark = spelling.used if spelling and column.kind == "numeric" else "."
             cells = without_markers(cells, conventions.missing, mark)
         typed = pd.Series(cells, name=name, copy=False)
-        is_present = typed.notna().to_numpy()
-        if is_present.any():
-            self._has_values.add(name)
         if column.is_nominal:
+            is_present = typed.notna().to_numpy()
             unread = is_present & np.isnan(encode(typed.to_frame(), [column]).by_column[0])
         elif column.kind == "numeric":
             unread = unread | np.isinf(typed.to_numpy())

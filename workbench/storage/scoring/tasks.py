@@ -11,7 +11,7 @@ from workbench.engine.sharing.run_result import ModelRef
 from workbench.engine.tasks.run_tasks import reopened
 from workbench.storage import scoring
 from workbench.storage.scoring import folders
-from workbench.storage.scoring.results import Preview, Scored
+from workbench.storage.scoring.results import Preview, Scored, Unusable, UnusableColumnsError
 
 
 def preview(host: Host, model: ModelRef | Path, source: Path, options: dict[str, Any]) -> Preview:
@@ -25,10 +25,16 @@ def score(
 
 
 def score_folder(
-    host: Host, model: ModelRef, source: str, output: str, scheduler: str | None
-) -> Scored:
+    host: Host, model: ModelRef, source: str, output: str, scheduler: str | None, accept: bool
+) -> Scored | list[Unusable]:
+    """Gives the refused columns, if there are any, for the user to decide on."""
     fitted = _model(host, model)
-    return folders.score_folder(fitted, source, output, scheduler=scheduler, progress=host.report)
+    try:
+        return folders.score_folder(
+            fitted, source, output, scheduler=scheduler, progress=host.report, accept=accept
+        )
+    except UnusableColumnsError as error:
+        return list(error.columns)
 
 
 def _model(host: Host, model: ModelRef | Path) -> FittedModel | Path:
