@@ -125,7 +125,9 @@ class TrainingRanges(Record):
     def notes(self, table: Dataset, sources: Sequence[Column]) -> list[str]:
         """A count of the rows of ``table`` that lie far outside the range, if there are any."""
         ranged = np.flatnonzero(~np.isnan(self._widths))
-        cells = encode(table.frame, [sources[at] for at in ranged], table.conventions).by_column
+        cells = encode(
+            table.frame, [sources[int(at)] for at in ranged], table.conventions
+        ).by_column
         is_far = outside(cells, self.far_limits[ranged])
         if not is_far.any():
             return []

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from workbench.data.arrays import Ints
 from workbench.data.loading import Source, is_file, naming
 from workbench.data.readers.table import Progress, unwatched
 from workbench.data.writers import protect, suffix_of
@@ -47,7 +48,7 @@ def score(
         protect(Path(model), path, "the model’s file")
     job = Job(model, source, progress, rename, accept, **options)
     job.require_columns()
-    top = np.zeros(0, np.int64)
+    top: Ints = np.zeros(0, np.int64)
     if job.model.rule and job.model.rule.top_rows:
         survey, _ = job.survey()
         require_usable(job.name, survey.counts.unusable, job.accepted)

@@ -51,7 +51,8 @@ def score_folder(
     folder = Path(folder).resolve()
     pairs = _pairs(folder, Path(output).resolve())
     each = _on_threads if scheduler is None else partial(_on_cluster, scheduler)
-    tops, unusable = [np.zeros(0, np.int64)] * len(pairs), []
+    tops: list[Ints] = [np.zeros(0, np.int64)] * len(pairs)
+    unusable: list[Unusable] = []
     if model.ranges or (model.rule and model.rule.top_rows):
         tasks = [(source, options) for source, _ in pairs]
         surveys = each(model, _survey_file, tasks, progress, "Reading file")

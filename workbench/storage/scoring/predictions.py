@@ -36,7 +36,7 @@ def predictions(model: FittedModel, data: Dataset, top: Ints, reasons: bool) -> 
 def marks(is_far: Bools, names: Sequence[str]) -> pa.Array:
     """For each row the names of its columns that are far outside their range, or else null."""
     texts = np.full(is_far.shape[1], "", object)
-    for at in np.flatnonzero(is_far.any(axis=1)):
+    for at in np.flatnonzero(is_far.any(axis=1)).tolist():
         earlier = texts[is_far[at]]
         texts[is_far[at]] = np.where(earlier == "", names[at], earlier + f", {names[at]}")
     return pa.array(texts, TEXT, mask=~is_far.any(axis=0))

@@ -51,7 +51,7 @@ class Screening:
         cells = encode(data.frame, [self._columns[at] for at in ranged]).by_column
         self.tally.implausible[ranged] += outside(cells, ranges.plausible_limits[ranged]).sum(1)
         is_far[ranged] = outside(cells, ranges.far_limits[ranged])
-        for line in np.flatnonzero(is_far.any(axis=1)[ranged]):
+        for line in np.flatnonzero(is_far[ranged].any(axis=1)):
             rows = np.flatnonzero(is_far[at := ranged[line]])
             if at not in self._far:
                 column, first = self._columns[at], int(rows[0])

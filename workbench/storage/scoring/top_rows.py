@@ -11,7 +11,8 @@ class TopRows:
 
     def __init__(self, count: int) -> None:
         self._count, self._n_held = count, 0
-        self._scores, self._rows = [np.zeros(0)], [np.zeros(0, np.int64)]
+        self._scores: list[Floats] = [np.zeros(0)]
+        self._rows: list[Ints] = [np.zeros(0, np.int64)]
 
     def add(self, scores: Floats, rows: Ints) -> None:
         self._scores.append(scores.copy())  # a view would keep all the probabilities alive
