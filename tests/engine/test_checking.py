@@ -149,3 +149,70 @@ def test_the_most_serious_comes_first():
 def test_degenerate_tables_are_checked(y):
     frame = pd.DataFrame({"x": np.nan, "z": np.inf, "y": y})
     assert "empty" in topics(frame)
+
+
+def test_a_column_that_is_constant_but_for_rounding():
+    frame = mixed_table().assign(total=[0.1 + 0.2, 0.3] * 150, left=[0.1 + 0.2 - 0.3, 0, 0] * 100)
+    assert only_finding(loaded(frame), "constant").columns == ["total", "left"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1e200, 1e-200])
+def test_extreme_magnitudes(unit):
+    frame = mixed_table(classes=0)
+    assert only_finding(loaded(frame.assign(a=frame.a * unit)), "magnitude").columns == ["a"]
+    assert topics(frame.assign(y=frame.y * unit)) == ["magnitude"]
+
+
+def test_very_many_categories():
+    towns = np.random.default_rng(0).geometric(0.04, 2_000)
+    frame = mixed_table(2_000).assign(town=pd.Categorical([f"t{town}" for town in towns]))
+    finding = only_finding(loaded(frame), "categories")
+    assert finding.columns == ["town"] and len(finding.fixes) == 2
+
+
+@pytest.mark.parametrize("name", ["a", "b", "y"])
+@pytest.mark.parametrize("wild", [[9999], [-999] * 30, [-5_000.5, 712]])
+def test_wild_values_become_missing(name, wild):
+    frame = mixed_table(classes=0)
+    frame.loc[: len(wild) - 1, name] = wild
+    finding = only_finding(loaded(frame), "outlier")
+    cells = fixed(loaded(frame), finding.fixes[0]).frame[name]
+    assert np.flatnonzero(cells.isna()).tolist() == list(range(len(wild)))
+
+
+def test_skewed_columns_and_rows_without_weight_are_not_wild():
+    skewed = pd.DataFrame(np.random.default_rng(0).lognormal(0, 2, (300, 40))).add_prefix("x")
+    frame = mixed_table().join(skewed).assign(w=[0] + [1.5] * 299)
+    frame.loc[0, "a"] = 9999
+    assert check(loaded(frame).with_role("w", "weight")) == []
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        lambda frame: frame.a,
+        lambda frame: (32 - 1.8 * frame.a).round(3),
+        lambda frame: frame.colour.str[::-1],
+        lambda frame: frame.colour.map({"red": 4, "green": 1, "blue": 7, "grey": 2}),
+    ],
+)
+def test_copies_among_inputs(copy):
+    frame = mixed_table(missing=0.05).assign(echo=copy)
+    assert only_finding(loaded(frame), "copy").columns == ["echo"]
+
+
+def test_a_shared_wild_row_makes_no_copy():
+    frame = mixed_table()
+    frame.loc[0, ["a", "b"]] = 999_999
+    assert topics(frame) == ["outlier", "outlier"]
+
+
+@pytest.mark.parametrize("rows", [300, 9_000])
+def test_an_input_that_nearly_decides_the_target(rows):
+    frame = mixed_table(rows).assign(echo=lambda own: own.y)
+    frame.loc[::16, "echo"] = "p"
+    assert only_finding(loaded(frame), "decisive").columns == ["echo"]
+    frame = mixed_table(rows, classes=0)
+    frame["echo"] = frame.y + np.random.default_rng(5).normal(0, 0.1, rows)
+    assert only_finding(loaded(frame), "decisive").columns == ["echo"]

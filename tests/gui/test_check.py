@@ -40,3 +40,25 @@ def test_each_finding_is_fixed_by_one_click_and_comes_back_on_undo(analyst, tmp_
     assert analyst.sees("Nothing to fix") and analyst.sees("inputs that give “y” away")
     analyst.session.document.undo()
     assert topics() == ["constant"]
+
+
+def test_wild_values_copies_and_many_categories_are_fixed_by_a_click(analyst, tmp_path):
+    frame = mixed_table(1_000)
+    frame.insert(0, "town", [f"t{row % 7 if row % 3 else row % 100}" for row in range(1_000)])
+    frame.insert(2, "twice a", 2 * frame.a)
+    frame.loc[4, "b"] = 9999
+    frame.to_csv(tmp_path / "wild.csv", index=False)
+    analyst.open(tmp_path / "wild.csv")
+    page, tabs = analyst.window.check, analyst.window.centre
+    analyst.click(tabs.tabBar(), tabs.tabBar().tabRect(tabs.indexOf(page)).center())
+
+    def topics():
+        analyst.settle()
+        analyst.wait(lambda: page.checker.findings is not None or page.checker.error)
+        return [finding.topic for finding in page.checker.findings]
+
+    expected = ["outlier", "categories", "copy"]
+    for done, title in enumerate(["Treat as missing", "Merge the rare ones", "Set it aside"]):
+        assert topics() == expected[done:]
+        analyst.press(title, within=page.cards.itemAt(0).widget())
+    assert topics() == []

@@ -1,5 +1,7 @@
 """Finding reasons why a score would not hold on new rows."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -16,15 +18,33 @@ _LEAST_ROWS_IN_ORDER = 30
 _ROWS_PER_VALUE = 5
 _MOST_BANDS = 20
 _LEAST_BITS = 5
-# Exceptions to a rule, as a share of the errors of always guessing the commonest class.
-_EXCEPTIONS = 0.01
-_EXCEPTIONS_AT_FIRST_LOOK = 0.1
 _NUMBERS_TO_ROUND, _LEVELS = 3, 9_973
 _COPY = "copies the target"
 
 
+class _Tolerance(NamedTuple):
+    """How far a rule may fall short. ``exceptions`` is a share of the errors of always guessing
+    the commonest class, and ``correlation`` is the least for a numeric target."""
+
+    exceptions: float
+    correlation: float
+
+
+_EXACT, _EXACT_AT_FIRST_LOOK = _Tolerance(0.01, 0.99999), _Tolerance(0.1, 0.9999)
+_NEAR, _NEAR_AT_FIRST_LOOK = _Tolerance(0.05, 0.99), _Tolerance(0.2, 0.95)
+
+
 def copies_of_target(data: Examples) -> dict[str, str]:
     """The inputs that give the target away, each with words that say how, to follow its name."""
+    return _matches(data, _EXACT, _EXACT_AT_FIRST_LOOK)
+
+
+def near_copies_of_target(data: Examples) -> list[str]:
+    """The inputs that alone nearly decide the target."""
+    return list(_matches(data, _NEAR, _NEAR_AT_FIRST_LOOK))
+
+
+def _matches(data: Examples, tolerance: _Tolerance, at_first_look: _Tolerance) -> dict[str, str]:
     if data.n_cases < _LEAST_ROWS or data.target is None or np.ptp(data.y) == 0:
         return {}
     # Among many inputs, a match has to be that much less likely to be chance.
@@ -33,8 +53,8 @@ def copies_of_target(data: Examples) -> dict[str, str]:
     weights = None if np.all(data.weights == 1) else data.weights
     few, found = _first_look(data, weights), {}
     is_large = len(few) < len(data)
-    first = _Judge(target, data.y[few], _EXCEPTIONS_AT_FIRST_LOOK, -np.inf)
-    final = _Judge(target, data.y, _EXCEPTIONS, least_bits, weights, data.counts)
+    first = _Judge(target, data.y[few], at_first_look, -np.inf)
+    final = _Judge(target, data.y, tolerance, least_bits, weights, data.counts)
     for column, cells in zip(data.inputs, data.by_column, strict=True):
         if (not is_large or first.how(column, cells[few])) and (how := final.how(column, cells)):
             found[column.name] = how
@@ -68,7 +88,7 @@ def _first_look(data: Examples, weights: Floats | None) -> Ints:
 
 
 class _Judge:
-    """Looks for a rule from one input to the target that has almost no ``exceptions``, and that
+    """Looks for a rule from one input to the target that is within the ``tolerance``, and that
     chance would meet less than once in 2 ** ``least_bits`` tries.
 
     Exceptions are measured by ``weights``, and chance by the ``counts`` of separate cases.
@@ -78,7 +98,7 @@ class _Judge:
         self,
         target: Column,
         y: Array,
-        exceptions: float,
+        tolerance: _Tolerance,
         least_bits: float,
         weights: Floats | None = None,
         counts: Floats | None = None,
@@ -86,7 +106,7 @@ class _Judge:
         self._weights, self._counts = weights, counts
         self._n_cases = len(y) if counts is None else float(counts.sum())
         self._target, self._y = target, y
-        self._exceptions, self._least_bits = exceptions, least_bits
+        self._tolerance, self._least_bits = tolerance, least_bits
 
     def how(self, column: Column, cells: Floats) -> str:
         if self._target.is_nominal:
@@ -128,11 +148,13 @@ class _Judge:
         if known.all():
             return self._as_known_number(column, cells)
         sizes = weights_at(self._weights, known), weights_at(self._counts, known)
-        judge = _Judge(self._target, self._y[known], self._exceptions, self._least_bits, *sizes)
+        judge = _Judge(self._target, self._y[known], self._tolerance, self._least_bits, *sizes)
         return judge._as_known_number(column, cells[known])
 
     def _as_known_number(self, column: Column, cells: Floats) -> str:
-        if self._in_line(cells, self._y):
+        # A few points lie near a line by chance, though hardly on it.
+        is_telling = self._tolerance != _NEAR or self._n_cases >= _LEAST_ROWS_IN_ORDER
+        if is_telling and self._in_line(cells, self._y):
             return _COPY
         values = pd.factorize(cells)[0]
         if values.max() < _MOST_BANDS:
@@ -145,7 +167,7 @@ class _Judge:
     def _in_line(self, first: Array, second: Array) -> bool:
         with np.errstate(all="ignore"):
             (xx, xy), (_, yy) = np.cov(first, second, ddof=0, aweights=self._weights)
-            is_close = abs(xy / np.sqrt(xx) / np.sqrt(yy)) > 1 - self._exceptions / 1_000
+            is_close = abs(xy / np.sqrt(xx) / np.sqrt(yy)) > self._tolerance.correlation
             return bool(is_close and xx and yy)
 
     def _thresholds(self, numbers: Floats, classes: Ints) -> list[float]:
@@ -170,7 +192,7 @@ class _Judge:
         order = np.lexsort((-totals, pairs // len(sizes)))
         commonest = order[np.diff(pairs[order] // len(sizes), prepend=-1) > 0]
         wrong, by_guessing = sizes.sum() - totals[commonest].sum(), sizes.sum() - sizes.max()
-        if not by_guessing or wrong > leniency * self._exceptions * by_guessing:
+        if not by_guessing or wrong > leniency * self._tolerance.exceptions * by_guessing:
             return False
         right, sizes = (
             value_counts(keys, self._counts)[1][commonest],

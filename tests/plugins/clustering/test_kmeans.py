@@ -142,7 +142,7 @@ def test_refusals_name_the_cause(cells, params, message):
         ([[1.5]], 1),
         ([[2, 3]] * 5, 1),
         ([[1, 7], [2, 7]], 2),
-        ([[1e200, np.nan], [1.1e200, np.nan], [-1e200, np.nan], [-1.1e200, np.nan]], 2),
+        ([[1e59, np.nan], [1.1e59, np.nan], [-1e59, np.nan], [-1.1e59, np.nan]], 2),
     ],
 )
 def test_degenerate_tables_have_every_view(cells, k):

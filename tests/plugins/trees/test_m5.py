@@ -208,7 +208,7 @@ def test_a_category_with_many_values_helps_only_if_it_matters(technique, strengt
     [
         {"x": [1.5, 2.5], "y": [1.5, 4.5]},
         {"x": [1.0] * 9, "gap": [np.nan] * 9, "y": np.arange(9) + 0.5},
-        {"x": np.arange(30) * 1e150, "y": np.arange(30) % 7 * 1e-100},
+        {"x": np.arange(30) * 1e58, "y": np.arange(30) % 7 * 1e-58},
         {"x": ["a", None, "b", "a"] * 5, "y": [0.5] * 19 + [1.5]},
         {f"x{j}": np.random.default_rng(j).normal(size=12) for j in range(300)}
         | {"y": np.arange(12) + 0.5},

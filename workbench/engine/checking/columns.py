@@ -2,17 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from workbench.data.columns import counted, format_share, plain_spelling
 from workbench.data.dataset import Dataset
+from workbench.data.examples import Examples
+from workbench.data.precision import bounds, rounded_constant
 from workbench.data.roles import suggest_role
 from workbench.engine.checking.findings import Finding, Fix, quoted, set_aside
 from workbench.errors import listed
 
 _MOSTLY = 0.8
 _FIRST_LOOK = 100
+_MANY_CATEGORIES, _SOME_CATEGORIES = 50, 20
+_CASES_PER_CATEGORY = 5
 
 
 def identifiers(data: Dataset) -> Iterator[Finding]:
@@ -32,7 +38,7 @@ def empty_and_constant(data: Dataset) -> Iterator[Finding]:
         if (share := 1 - cells.count() / len(cells)) >= _MOSTLY - 1e-12:
             gaps[name] = share
         # One value with gaps beside it, as in a column of ticks, still tells rows apart.
-        elif not share and cells[:_FIRST_LOOK].nunique() == 1 and cells.nunique() == 1:
+        elif not share and _is_constant(cells):
             constant.append(name)
     if names := list(gaps):
         shares = listed(f"{format_share(share)} of {quoted([n])}" for n, share in gaps.items())
@@ -45,6 +51,40 @@ def empty_and_constant(data: Dataset) -> Iterator[Finding]:
         why = "A column that never changes cannot tell rows apart."
         why += f" These are {quoted(constant)}." * (len(constant) > 1)
         yield Finding("constant", "hint", title, why, constant, [set_aside(constant)])
+
+
+def _is_constant(cells: "pd.Series[Any]") -> bool:
+    if cells.dtype != np.float64:
+        return cells[:_FIRST_LOOK].nunique() == 1 and cells.nunique() == 1
+    low, high = bounds(numbers := cells.to_numpy())
+    is_finite = bool(np.isfinite([low, high]).all())
+    return low == high or (is_finite and rounded_constant(numbers, low, high) is not None)
+
+
+def many_categories(data: Examples) -> Iterator[Finding]:
+    least_share = max(1 / _MANY_CATEGORIES, _CASES_PER_CATEGORY / data.n_cases)
+    found, can_merge = {}, True
+    for column, cells in zip(data.inputs, data.by_column, strict=True):
+        if len(column.values) <= _SOME_CATEGORIES:
+            continue
+        known = ~np.isnan(cells)
+        sizes = np.bincount(cells[known].astype(np.int64), data.weights[known])
+        count = np.count_nonzero(sizes)
+        cases = known.sum() if data.counts is None else data.counts[known].sum()
+        is_thin = count > _SOME_CATEGORIES and cases < _CASES_PER_CATEGORY * count
+        if count > _MANY_CATEGORIES or is_thin:
+            found[column.name] = count
+            can_merge &= bool(sizes.max() >= least_share * sizes.sum())
+    if not (names := list(found)):
+        return
+    title = f"{quoted(names)} has {found[names[0]]:,} categories"
+    why = "Categories with few rows each are easily memorised, and make a model hard to read."
+    if len(names) > 1:
+        title = f"{len(names):,} inputs have very many categories"
+        why += f" These are {listed(f'{quoted([name])} ({n:,})' for name, n in found.items())}."
+    params = {"method": "rare", "columns": names, "min_share": least_share}
+    merge = Fix("Merge the rare ones", step="merge", params=params)
+    yield Finding("categories", "hint", title, why, names, [set_aside(names), *[merge] * can_merge])
 
 
 def _subject(names: list[str]) -> str:

@@ -10,8 +10,21 @@ from workbench.errors import listed
 
 Severity: TypeAlias = Literal["serious", "warning", "hint"]
 Topic: TypeAlias = Literal[
-    "giveaway", "identifier", "duplicates", "spelling", "rare", "imbalance", "empty", "constant"
+    "giveaway",
+    "identifier",
+    "duplicates",
+    "spelling",
+    "rare",
+    "imbalance",
+    "empty",
+    "constant",
+    "magnitude",
+    "outlier",
+    "categories",
+    "copy",
+    "decisive",
 ]
+MOST_APART = 5  # more findings of one kind than this are shown as one
 _LONGEST_NAME = 60
 
 

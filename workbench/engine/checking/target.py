@@ -6,15 +6,12 @@ import numpy as np
 
 from workbench.data.columns import counted, format_share
 from workbench.data.dataset import Dataset
-from workbench.data.examples import encode
+from workbench.data.examples import Examples, encode
 from workbench.data.weighted import weights_at
-from workbench.engine.checking.findings import Finding, Fix, quoted, set_aside
-from workbench.engine.models.problem import MOST_CLASSES, labelled_examples
-from workbench.errors import WorkbenchError
-from workbench.evaluation.leakage import copies_of_target
+from workbench.engine.checking.findings import MOST_APART, Finding, Fix, quoted, set_aside
+from workbench.evaluation.leakage import copies_of_target, near_copies_of_target
 from workbench.learning.formulas.tokens import spell_name, spell_text
 
-_MOST_APART = 5
 _FEW_ROWS = 10
 _OUTNUMBERED = 10
 _AFTERWARDS = (
@@ -22,22 +19,26 @@ _AFTERWARDS = (
 )
 
 
-def giveaways(data: Dataset) -> Iterator[Finding]:
-    if data.target is None or len((target := data.column(data.target)).values) > MOST_CLASSES:
+def giveaways(data: Examples) -> Iterator[Finding]:
+    if data.target is None:
         return
-    inputs = [data.column(name) for name in data.names_with("input")]
-    try:
-        examples, _ = labelled_examples(data, inputs, target)
-    except WorkbenchError:
-        return  # no row can be learnt from, which a run explains
-    found, why = copies_of_target(examples), _AFTERWARDS.format(target.name)
-    if len(names := list(found)) > _MOST_APART:
+    found, why = copies_of_target(data), _AFTERWARDS.format(data.target.name)
+    if len(names := list(found)) > MOST_APART:
         title = f"{len(names):,} columns give the target away: {quoted(names)}"
         yield Finding("giveaway", "serious", title, why, names, [set_aside(names)])
         return
     for name, how in found.items():
         title = f"{quoted([name])} {how}"
         yield Finding("giveaway", "serious", title, why, [name], [set_aside([name])])
+
+
+def decisive_inputs(data: Examples) -> Iterator[Finding]:
+    if data.target is None or not (names := near_copies_of_target(data)):
+        return
+    verb = "alone nearly decides" if len(names) == 1 else "each nearly decide"
+    title = f"{quoted(names)} {verb} {quoted([data.target.name])}"
+    why = f"It may simply be a good predictor. {_AFTERWARDS.format(data.target.name)}"
+    yield Finding("decisive", "hint", title, why, names, [set_aside(names)])
 
 
 def rare_classes(data: Dataset) -> Iterator[Finding]:
@@ -64,7 +65,8 @@ def rare_classes(data: Dataset) -> Iterator[Finding]:
         why = f"Under {_FEW_ROWS} rows are too few to learn a class of “{name}” and to test it."
         yield Finding("rare", "warning", subject, why, [name], _fixes(name, rare, len(common)))
 
-    totals = np.bincount(classes, weights, len(labels))
+    shares = None if weights is None else weights / (weights.max(initial=0) or 1)
+    totals = np.bincount(classes, shares, len(labels))
     if len(common) > 1 and 0 < _OUTNUMBERED * totals[common].min() < totals.max():
         least = common[totals[common].argmin()]
         share = format_share(totals[least] / totals.sum())

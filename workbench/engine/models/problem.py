@@ -12,6 +12,7 @@ from workbench.data.baskets import Baskets
 from workbench.data.columns import Column, counted
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples, encode, with_new_labels
+from workbench.data.precision import for_learning, require_computable
 from workbench.engine.models.basket_problem import baskets_of
 from workbench.engine.models.fitted import FittedModel
 from workbench.engine.models.row_weights import row_weights
@@ -73,12 +74,22 @@ def pose(
         return Problem(None, "association", data, data.notes)
     if goal == "associate":
         data = data if training is None else data.take(np.searchsorted(data.rows, training.rows))
-        baskets = baskets_of(data, layout)
+        baskets = baskets_of(_without_rounding(data), layout)
         return Problem(data, "association", baskets, baskets.notes)
     if data.reading.get("layout") == "lines":
         raise WorkbenchError(f"{technique.title} needs a table, but {data.name} holds baskets.")
     problem = _clustering(data) if goal == "cluster" else _prediction(data, technique)
     return problem if training is None else replace(problem, given=training.of(problem.examples))
+
+
+def _without_rounding(data: Dataset) -> Dataset:
+    """For association, which reads the table itself and not examples."""
+    frame = data.frame.copy(deep=False)
+    for name in (name for name in data.names_with("input") if data.kinds[name] == "numeric"):
+        cells = encode(frame, columns := [data.column(name)]).by_column
+        if (settled := for_learning(cells, columns)) is not cells:
+            frame[name] = settled[0]
+    return replace(data, frame=frame)
 
 
 def _clustering(data: Dataset) -> Problem:
@@ -143,7 +154,17 @@ def _with_numbers_as_classes(data: Dataset, name: str, technique: Technique) -> 
 def labelled_examples(
     data: Dataset, inputs: list[Column], target: Column | None
 ) -> tuple[Examples, list[str]]:
-    """The rows that have a target and a weight, with notes on whatever was left out."""
+    """The rows to learn from, with notes on whatever was left out. A column that is constant but
+    for rounding is made constant, and extreme magnitudes are refused."""
+    examples, notes = _usable_rows(data, inputs, target)
+    y = examples.y if target is None else for_learning(examples.y[None], [target])[0]
+    return replace(examples, by_column=for_learning(examples.by_column, inputs), y=y), notes
+
+
+def _usable_rows(
+    data: Dataset, inputs: list[Column], target: Column | None
+) -> tuple[Examples, list[str]]:
+    """The rows that have a target and a weight."""
     encoded = encode(data.frame, inputs, data.conventions)
     weights, notes = row_weights(data)
     notes += encoded.notes
@@ -176,4 +197,7 @@ def tested_examples(test: Dataset, training: Examples) -> tuple[Examples, list[s
         target = with_new_labels(target, test.frame[target.name])
         if len(target.values) > training.n_classes + MOST_CLASSES:
             raise WorkbenchError(f"The test rows' “{target.name}” does not hold the same classes.")
-    return labelled_examples(test, list(training.inputs), target)
+    tested, notes = _usable_rows(test, list(training.inputs), target)
+    require_computable(tested.by_column, tested.inputs)
+    require_computable(tested.y[None], [target])
+    return tested, notes

@@ -8,6 +8,9 @@ from workbench.data.dataset import Dataset
 from workbench.data.weights import without_unit
 from workbench.errors import WorkbenchError
 
+_NEGLIGIBLE = 1e-30  # of the greatest weight; products of smaller shares vanish
+_LEAST_ROWS = 10
+
 
 def row_weights(data: Dataset) -> tuple[Floats, list[str]]:
     """A weight for each row, which is 0 where it has none, and a note on what they mean."""
@@ -19,4 +22,14 @@ def row_weights(data: Dataset) -> tuple[Floats, list[str]]:
         raise WorkbenchError(f"Row {row:,} has the weight {weight:g}; a weight is 0 or more.")
     if data.weighting == "counts" or not weights.any():
         return weights, [f"The weights are counts, of {counted(weights.sum(), 'case')} in all."]
-    return without_unit(weights), ["The weights are sampling weights, scaled to average 1."]
+    notes = ["The weights are sampling weights, scaled to average 1."]
+    if (is_negligible := (weights > 0) & (weights / weights.max() < _NEGLIGIBLE)).any():
+        weights[is_negligible] = 0
+        if np.count_nonzero(weights) < _LEAST_ROWS:
+            where = "".join(f" in “{name}”" for name in data.names_with("weight"))
+            raise WorkbenchError(
+                f"Row {data.rows[weights.argmax()] + 1:,} has the weight {weights.max():g}{where}, "
+                "beside which the other rows count for nothing. Correct it, or use no weights."
+            )
+        notes.append(f"A weight under {_NEGLIGIBLE} of the greatest counts as none.")
+    return without_unit(weights), notes

@@ -15,6 +15,7 @@ from workbench.data.dataset import Dataset
 from workbench.data.dependence import find_dependence
 from workbench.data.examples import Examples, encode
 from workbench.data.options import validated
+from workbench.data.precision import for_learning
 from workbench.data.readers.table import distinct_names
 from workbench.data.weights import are_whole
 from workbench.engine.models.fitted import FittedModel
@@ -301,7 +302,7 @@ def _training_rows(stage: _Stage, prepared: Prepared, every_row: Examples) -> Ex
     cells = every_row.by_column
     if not np.array_equal(rows.rows, every_row.rows):
         cells = cells.take(np.searchsorted(every_row.rows, rows.rows), axis=1)
-    return rows.with_inputs(cells, every_row.inputs)
+    return rows.with_inputs(for_learning(cells, every_row.inputs), every_row.inputs)
 
 
 def _answers_written(prepared: Prepared) -> list[str]:

@@ -26,8 +26,8 @@ _SYMBOLS = {
     "hint": ("information-outline", "#4c86f0"),
 }
 _CHECKED = (
-    "identifiers among the inputs, constant and mostly empty columns, duplicate rows, and labels "
-    "that differ only in case or spaces"
+    "identifiers among the inputs, constant, copied and mostly empty columns, wild values, "
+    "very many categories, duplicate rows, and labels that differ only in case or spaces"
 )
 
 
