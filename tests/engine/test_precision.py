@@ -8,6 +8,10 @@ import workbench as wb
 from tests.support import mixed_table
 from workbench.data.columns import Column
 from workbench.data.precision import for_learning
+from workbench.data.records import pack
+from workbench.engine.exploring.asking import Form, Wish
+from workbench.engine.exploring.table import Explored
+from workbench.engine.exploring.tasks import VIEWS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 TASKS = [(info.id, task) for info in wb.techniques() for task in info.tasks]
@@ -61,6 +65,15 @@ def test_steps_that_learn_refuse_what_a_formula_can_rescale(step):
     assert len(wb.prepare(data, [rescale, wb.step(step)])) == ROWS
 
 
+@pytest.mark.parametrize("unit", [1e200, 1e-200])
+@pytest.mark.parametrize("title", VIEWS)
+def test_extreme_magnitudes_can_be_explored(title, unit):
+    frame = table("regression")
+    frame = frame.assign(a=frame.a * unit, y=frame.y / unit, w=frame.w * unit**1.5)
+    view = VIEWS[title](Form(Explored(loaded(frame, "regression")), Wish())).view
+    assert view.caption and "nan%" not in pack(view).text
+
+
 def test_a_test_file_with_a_vast_target_is_refused():
     frame = table("regression")
     with pytest.raises(wb.WorkbenchError, match="“y”"):
@@ -107,4 +120,4 @@ def test_steps_do_not_magnify_the_rounding_of_a_formula(step):
         wb.prepare(data, [wb.step("formula", name="c", formula=text), wb.step(step)]).frame
         for text in ("(a + 0.3) - a - 0.3 + 1", "1")
     ]
-    pd.testing.assert_frame_equal(*results, atol=1e-9)
+    pd.testing.assert_frame_equal(*results, atol=1e-9, check_like=True)

@@ -11,6 +11,7 @@ from workbench.data.basket_layouts import Layout, extract_baskets, item_columns,
 from workbench.data.baskets import Baskets
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples, encode
+from workbench.data.precision import for_learning
 from workbench.engine.models.row_weights import row_weights
 from workbench.errors import WorkbenchError, listed
 from workbench.learning.conditions import Condition
@@ -29,7 +30,11 @@ def baskets_of(data: Dataset, layout: Layout | None = None) -> Baskets:
         raise WorkbenchError("Every row has the weight 0, so there are no baskets.")
     if layout.name == "pairs" and not weights.all():
         data, weights = data.take(np.flatnonzero(weights)), weights[weights > 0]
-    baskets = _attribute_values(data, weights) if is_table else extract_baskets(data, layout)
+    baskets = (
+        _attribute_values(_without_rounding(data), weights)
+        if is_table
+        else extract_baskets(data, layout)
+    )
     notes = list(baskets.notes)
     unused = data.names_with("id") + data.names_with("ignored")
     if unused and layout.name in ("table", "flags"):
@@ -56,6 +61,15 @@ def _with_order_weights(
     meaning = "a count of such orders" if are_counts else "a sampling weight, scaled to average 1"
     note = f"The weight that an order's rows share is {meaning}."
     return replace(baskets, notes=[*baskets.notes, note]).weighted(by_order, are_counts)
+
+
+def _without_rounding(data: Dataset) -> Dataset:
+    frame = data.frame.copy(deep=False)
+    for name in (name for name in item_columns(data) if data.kinds[name] == "numeric"):
+        cells = encode(frame, columns := [data.column(name)]).by_column
+        if (settled := for_learning(cells, columns)) is not cells:
+            frame[name] = settled[0]
+    return replace(data, frame=frame)
 
 
 def _has_few_values(cells: "pd.Series[Any]") -> bool:

@@ -74,22 +74,12 @@ def pose(
         return Problem(None, "association", data, data.notes)
     if goal == "associate":
         data = data if training is None else data.take(np.searchsorted(data.rows, training.rows))
-        baskets = baskets_of(_without_rounding(data), layout)
+        baskets = baskets_of(data, layout)
         return Problem(data, "association", baskets, baskets.notes)
     if data.reading.get("layout") == "lines":
         raise WorkbenchError(f"{technique.title} needs a table, but {data.name} holds baskets.")
     problem = _clustering(data) if goal == "cluster" else _prediction(data, technique)
     return problem if training is None else replace(problem, given=training.of(problem.examples))
-
-
-def _without_rounding(data: Dataset) -> Dataset:
-    """For association, which reads the table itself and not examples."""
-    frame = data.frame.copy(deep=False)
-    for name in (name for name in data.names_with("input") if data.kinds[name] == "numeric"):
-        cells = encode(frame, columns := [data.column(name)]).by_column
-        if (settled := for_learning(cells, columns)) is not cells:
-            frame[name] = settled[0]
-    return replace(data, frame=frame)
 
 
 def _clustering(data: Dataset) -> Problem:
