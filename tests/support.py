@@ -107,6 +107,9 @@ def workbench_techniques():
     )
 
 
+RAW = {"calibrate": False, "encode_categories": False}  # a technique as its authors gave it
+
+
 def noise(rows, seed=0):
     """Four numbers, and a class that is a coin toss."""
     rng = np.random.default_rng(seed)

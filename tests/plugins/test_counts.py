@@ -75,7 +75,8 @@ def loaded(table, target, weights=None):
 
 
 def output(table, target, technique, params, weights=None):
-    model = wb.fit(technique, loaded(table, target, weights), **params)
+    raw = {"calibrate": False} if target == "class" else {}  # it draws folds at random
+    model = wb.fit(technique, loaded(table, target, weights), **params, **raw)
     return np.asarray((model.predict_proba if target == "class" else model.predict)(table))
 
 

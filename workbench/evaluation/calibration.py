@@ -69,9 +69,8 @@ def calibrated(
 ) -> Calibration | None:
     """The map that suits some held-out predictions best. None if they are good enough once the
     class shares are restored: no worse than those shares alone, and not clearly improved."""
-    is_known = learnt[y] > 0
-    stride = probabilities.size // _MOST_CELLS + 1
-    probabilities, y, weights = (own[is_known][::stride] for own in (probabilities, y, weights))
+    rows = np.flatnonzero(learnt[y] > 0)[:: probabilities.size // _MOST_CELLS + 1]
+    probabilities, y, weights = probabilities[rows], y[rows], weights[rows]
     if not len(y) or np.ptp(y) == 0:
         return None
 

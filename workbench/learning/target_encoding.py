@@ -67,7 +67,7 @@ class TargetEncoding(Step):
             totals = np.bincount(data.y, data.weights)
             classes = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
             classes = classes[-1:] if len(classes) <= 2 else classes[:_MOST_CLASSES]
-            endings = [f"share {data.target.format(code)}" for code in classes]
+            endings = [f"share {data.target.format(code)}" for code in classes.tolist()]
         strengths = {position: own.strength for position, own in found.items()}
         grain = {position: own.grain for position, own in found.items()}
         step = cls(
@@ -151,9 +151,8 @@ class TargetEncoding(Step):
 
 def _codes(data: Examples, position: int) -> Ints:
     """A missing value comes after the categories."""
-    return np.nan_to_num(data.by_column[position], nan=len(data.inputs[position].values)).astype(
-        np.int64
-    )
+    missing = len(data.inputs[position].values)
+    return np.asarray(np.nan_to_num(data.by_column[position], nan=missing), np.int64)
 
 
 def _looked_up(means: Floats, data: Examples, position: int) -> Floats:

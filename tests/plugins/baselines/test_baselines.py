@@ -47,7 +47,9 @@ def test_naive_bayes_agrees_with_scikit_learn_and_skips_what_is_missing():
     bells = GaussianNB().fit(numbers, frame.y)
     joint = bells.predict_proba(numbers) * CategoricalNB().fit(codes, frame.y).predict_proba(codes)
     joint /= bells.class_prior_
-    found = wb.fit("naive-bayes", load(frame)).predict_proba(frame.assign(shape="unseen"))
+    found = wb.fit("naive-bayes", load(frame), calibrate=False).predict_proba(
+        frame.assign(shape="unseen")
+    )
     np.testing.assert_allclose(found[bells.classes_], joint / joint.sum(1)[:, None], atol=1e-6)
 
 

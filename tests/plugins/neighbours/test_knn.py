@@ -9,6 +9,7 @@ import workbench as wb
 from tests.benchmarks.tables import noisy_numbers
 from tests.support import (
     LARGER_TABLES,
+    RAW,
     mixed_table,
     needs_shared,
     reference_scores,
@@ -21,7 +22,8 @@ from workbench.data.records import pack, unpack
 
 def fit(frame, **params):
     data = wb.load(frame, target="y")
-    return wb.fit("knn", data.with_role("w", "weight") if "w" in frame else data, **params)
+    data = data.with_role("w", "weight") if "w" in frame else data
+    return wb.fit("knn", data, **RAW, **params)
 
 
 @pytest.mark.parametrize("columns", [2, 20])
@@ -124,5 +126,5 @@ def test_many_categories_and_numbers_give_the_votes_of_measuring_every_row():
     squares = np.square(numbers[1_300:, None] - numbers[:1_300]).sum(axis=2)
     squares += (codes[1_300:, None] != codes[:1_300]).sum(axis=2)
     expected = frame.y.to_numpy()[squares.argsort(axis=1)[:, :5]].mean(axis=1)
-    model = wb.fit("knn", wb.load(frame[:1_300], target="y"), scaling="none")
+    model = wb.fit("knn", wb.load(frame[:1_300], target="y"), scaling="none", **RAW)
     np.testing.assert_allclose(model.predict(frame[1_300:]), expected)

@@ -40,7 +40,7 @@ def with_real_counts(view: Shown, counts: Mapping[str, Floats] | None) -> Shown:
         return view
     if isinstance(view, StackView):
         return replace(view, views=[with_real_counts(own, counts) for own in view.views])
-    part = view.tree if view.tree is not None else view.rules
+    part = view.tree if isinstance(view, TreeView) else view.tree or view.rules
     totals = counts.get(_key(part))
     if totals is None or totals.shape != part.totals.shape:
         return replace(view, caption=f"{view.caption} {_BALANCED}".strip())

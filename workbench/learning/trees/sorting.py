@@ -72,7 +72,8 @@ class SortedColumns:
         return replace(self, keys=keys)
 
 
-_wholes, _sorting_whole = WeakKeyDictionary[Examples, SortedColumns](), threading.Lock()
+_wholes = WeakKeyDictionary[Examples, SortedColumns]()
+_sorting_whole = threading.RLock()  # the whole may itself be a fold
 
 
 @lean_kernel

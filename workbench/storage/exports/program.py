@@ -62,6 +62,8 @@ def program_of(model: FittedModel) -> Program:
     """Describe a model exactly, or say why that cannot be done."""
     if isinstance(model.model, AssociationModel):
         raise WorkbenchError(f"{model.title} finds patterns; it has no prediction to export.")
+    if model.rule:
+        model.rule.require_row_by_row()
     plan = Plan(model.target, (column.name for column in model.sources))
     open_sources = prepare(plan, model)
     outputs = [plan.define("result", formula) for formula in _outputs(model, plan)]
