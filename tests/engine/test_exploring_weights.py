@@ -11,7 +11,7 @@ from workbench.data.dataset import Dataset
 from workbench.data.profile import profile_columns
 from workbench.data.records import pack, unpack
 from workbench.data.weighted import Distribution
-from workbench.engine.checking.target import giveaways, rare_classes
+from workbench.engine.checking import check
 from workbench.engine.exploring.asking import Form, Wish
 from workbench.engine.exploring.profiles import profile_of
 from workbench.engine.exploring.table import Explored
@@ -118,6 +118,10 @@ def test_small_histograms_and_the_positive_class_follow_counts(frame):
     assert dataset(few).suggested_positive() == "p"
 
 
+def topics_of(data):
+    return [finding.topic for finding in check(data)]
+
+
 @pytest.mark.parametrize("x", [pd.Categorical(list("uvuv")), [1.0, 2.0, 1.0, np.nan]])
 @pytest.mark.parametrize(
     ("counts", "topics"),
@@ -130,7 +134,7 @@ def test_small_histograms_and_the_positive_class_follow_counts(frame):
 def test_the_check_follows_counts(x, counts, topics):
     frame = pd.DataFrame({"x": x, "y": pd.Categorical(list("pqqp")), "w": np.array(counts, float)})
     for data in (dataset(frame, "counts"), expanded(frame)):
-        assert [found.topic for found in (*giveaways(data), *rare_classes(data))] == topics
+        assert [topic for topic in topics_of(data) if topic in ("giveaway", "rare")] == topics
 
 
 @pytest.mark.parametrize("target", [lambda x: pd.Categorical(np.where(x > 0, "p", "q")), np.exp])
@@ -138,5 +142,5 @@ def test_light_rows_do_not_hide_a_giveaway_in_a_large_table(target):
     x, noise = np.random.default_rng(0).normal(size=(2, 9_000))
     is_heavy = np.arange(len(x)) % 3 == 0
     frame = pd.DataFrame({"x": np.where(is_heavy, x, noise), "y": target(x)})
-    assert not list(giveaways(dataset(frame)))
-    assert list(giveaways(dataset(frame.assign(w=np.where(is_heavy, 1e7, 1)), "counts")))
+    assert "giveaway" not in topics_of(dataset(frame))
+    assert "giveaway" in topics_of(dataset(frame.assign(w=np.where(is_heavy, 1e7, 1)), "counts"))
