@@ -83,6 +83,12 @@ def test_a_plugin_that_differs_on_a_worker_is_named(cluster, data, chance, name,
         wb.evaluate("chance", data, scheduler=cluster.address)
 
 
+def test_another_workbench_on_a_worker_is_named(cluster, data, monkeypatch):
+    monkeypatch.setattr("workbench.engine.processes.cluster.workbench_fingerprint", lambda: "other")
+    with pytest.raises(wb.WorkbenchError, match="another version of the workbench"):
+        wb.evaluate("c45", data, scheduler=cluster.address)
+
+
 def test_a_wrong_address_is_a_plain_error(data, monkeypatch):
     monkeypatch.setattr("workbench.engine.processes.cluster._SECONDS_TO_CONNECT", 0.2)
     with pytest.raises(wb.WorkbenchError, match="is like tcp://host:8786"):

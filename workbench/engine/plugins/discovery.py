@@ -24,6 +24,7 @@ class Plugin(NamedTuple):
     version: str = ""
     origin: str = ""
     is_built_in: bool = False
+    distribution: str = ""
 
 
 def own_folder() -> Path:
@@ -49,7 +50,8 @@ def installed() -> list[Plugin]:
         package, version = (point.dist.name, point.dist.version) if point.dist else ("", "")
         is_built_in = package == DISTRIBUTION
         origin = "Built in" if is_built_in else f"The package {package}"
-        found.append(Plugin(f"{package} ({point.name})", point.load, version, origin, is_built_in))
+        name = f"{package} ({point.name})"
+        found.append(Plugin(name, point.load, version, origin, is_built_in, package))
     return sorted(found, key=lambda plugin: (not plugin.is_built_in, plugin.name))
 
 

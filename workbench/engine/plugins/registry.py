@@ -1,10 +1,8 @@
 """Finding and loading plugins, one at a time so that a broken one takes no other with it."""
 
 import re
-import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TypeVar, get_args, get_type_hints
 
 import pluggy
@@ -26,6 +24,7 @@ from workbench.data.options import validated
 from workbench.engine.plugins.blame import own_traceback
 from workbench.engine.plugins.catalogue import Catalogue, PluginInfo, StepInfo, TechniqueInfo
 from workbench.engine.plugins.discovery import Plugin, discover, is_safe_mode, switched_off
+from workbench.engine.plugins.fingerprints import plugin_fingerprint
 from workbench.errors import WorkbenchError, suggest
 
 Declared = TypeVar("Declared", Technique, Preparation, Reader)
@@ -79,9 +78,8 @@ class Registry:
             reason = f"Loading it raised {type(error).__name__}: {error}"
             return replace(info, state="failed", reason=reason, traceback=own_traceback(error))
         self._packages.add(getattr(module, "__name__", "").partition(".")[0])
-        code = Path(getattr(module, "__file__", None) or "")
-        words = b"".join(code.read_bytes().split()) if code.is_file() else b""
-        self.stamps[plugin.name] = f"{plugin.version} {zlib.crc32(words)}"
+        code = "" if plugin.is_built_in else plugin_fingerprint(module, plugin.distribution)
+        self.stamps[plugin.name] = f"{plugin.version} {code}"
         return replace(
             info, provides=provides, version=info.version or str(getattr(module, "__version__", ""))
         )

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from workbench.api.context import Listener, Progress
 from workbench.data.columns import counted
 from workbench.data.records import unpack
+from workbench.engine.plugins.fingerprints import workbench_fingerprint
 from workbench.engine.plugins.registry import Registry
 from workbench.engine.processes import cluster_worker
 from workbench.engine.processes.worker_process import Failure
@@ -73,7 +74,7 @@ class Cluster:
             raise ClusterError(f"No Dask scheduler answers at {address}: {error}") from None
 
     def require(self, registry: Registry, technique: str, steps: Collection[str]) -> None:
-        """Every worker must have the same plugins for these as are installed here."""
+        """Every worker must have the same workbench, and plugins for these, as are here."""
         catalogue = registry.catalogue()
         plugins = [own.plugin for own in catalogue.techniques if own.id == technique]
         plugins += [own.plugin for own in catalogue.steps if own.id in steps]
@@ -83,6 +84,11 @@ class Cluster:
         for worker, stamps in sorted(found.items()):
             if not isinstance(stamps, dict):
                 raise WorkbenchError(f"The workbench does not run on the worker {worker}: {stamps}")
+            if stamps.get(cluster_worker.HOST) != workbench_fingerprint():
+                raise WorkbenchError(
+                    f"The worker {worker} has another version of the workbench. "
+                    "Install the same one there, and restart the worker."
+                )
             for plugin in plugins:
                 if plugin not in stamps:
                     raise WorkbenchError(f"The worker {worker} lacks the plugin {plugin}.")

@@ -10,16 +10,19 @@ from workbench.api.context import Progress
 from workbench.api.technique import Technique
 from workbench.data.records import Packed, pack
 from workbench.engine.plugins.current import registry
+from workbench.engine.plugins.fingerprints import workbench_fingerprint
 from workbench.engine.processes.worker_process import Failure
 from workbench.errors import WorkbenchError
 
 Value = TypeVar("Value")
 
+HOST = "workbench"  # its stamp is listed with those of the plugins
+
 _one_at_a_time = threading.Lock()
 
 
 def plugin_stamps() -> dict[str, str]:
-    return registry().stamps
+    return registry().stamps | {HOST: workbench_fingerprint()}
 
 
 def as_it_is(value: Value) -> Value:
