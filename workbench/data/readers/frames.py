@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench.data.cells.singles import as_decimals
 from workbench.data.columns import label_of
 from workbench.data.kinds import as_texts
 from workbench.data.readers.limits import check_shape
@@ -12,19 +13,27 @@ from workbench.data.readers.table import RawTable, distinct_names, respaced
 from workbench.errors import WorkbenchError
 
 
-def read_frame(frame: pd.DataFrame) -> RawTable:
+def read_frame(frame: pd.DataFrame, binary_singles: bool = False) -> RawTable:
     """Numbers, dates and categories keep their types, and durations become days;
     text is typed as a file's would be."""
     if frame.empty:
         raise WorkbenchError("The table has no rows or no columns.")
     check_shape(*frame.shape)
     names, notes = distinct_names(str(name) for name in frame.columns)
-    columns = {name: typed_column(frame.iloc[:, position]) for position, name in enumerate(names)}
+    columns = {
+        name: typed_column(frame.iloc[:, position], binary_singles)
+        for position, name in enumerate(names)
+    }
     return RawTable(columns, notes, respaced(map(str, frame.columns)))
 
 
-def typed_column(cells: "pd.Series[Any]") -> Any:
+def typed_column(cells: "pd.Series[Any]", binary_singles: bool = False) -> Any:
+    if _is_single(cells.dtype) and not binary_singles:
+        return as_decimals(cells.to_numpy(f"f{cells.dtype.itemsize}", na_value=np.nan))
     if isinstance(cells.dtype, pd.CategoricalDtype):
+        if _is_single(cells.cat.categories.dtype):
+            decimals = typed_column(cells.cat.categories.to_series(), binary_singles)
+            cells = cells.cat.rename_categories(decimals)
         if cells.cat.categories.inferred_type in ("string", "integer", "floating", "boolean"):
             return cells.array.copy()
         labels = [label_of(value) for value in cells.cat.categories]
@@ -53,3 +62,7 @@ def typed_column(cells: "pd.Series[Any]") -> Any:
         raise WorkbenchError(
             f"Column “{cells.name}” holds text that is not valid Unicode."
         ) from None
+
+
+def _is_single(dtype: Any) -> bool:
+    return bool(dtype.kind == "f" and getattr(dtype, "itemsize", 8) < 8)

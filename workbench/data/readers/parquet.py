@@ -21,7 +21,7 @@ def read_parquet(path: Path, options: ReadOptions) -> RawTable:
         kept, notes = [], []
         for name, cells in zip(table.column_names, table.columns, strict=True):
             name = "index" if name == "__index_level_0__" else name  # pandas' row labels
-            if (column := _column(name, cells)) is None:
+            if (column := _column(name, cells, options.binary_singles)) is None:
                 notes.append(Note(f"“{name}” holds lists or binary data, so it is left out."))
             else:
                 kept.append((name, column))
@@ -54,7 +54,7 @@ def _read(path: Path) -> pa.Table:
     return table
 
 
-def _column(name: str, cells: pa.ChunkedArray) -> Any:
+def _column(name: str, cells: pa.ChunkedArray, binary_singles: bool = False) -> Any:
     if pa.types.is_nested(cells.type):
         return None
     is_text = "string" in str(cells.type) or "binary" in str(cells.type)
@@ -67,4 +67,4 @@ def _column(name: str, cells: pa.ChunkedArray) -> Any:
             return texts
         cells = texts.cast(pa.float64())  # exact, unlike a cast from the decimal itself
     series = cells.to_pandas(date_as_object=False, types_mapper=_WHOLE_NUMBERS.get)
-    return typed_column(series.rename(name))
+    return typed_column(series.rename(name), binary_singles)

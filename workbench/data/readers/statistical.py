@@ -64,7 +64,10 @@ def _read(read: Callable[..., Any], noun: str, path: Path, options: ReadOptions)
     for name, ranges in declared.missing_ranges.items():
         codes = [" to ".join(dict.fromkeys(map(label_of, (r["lo"], r["hi"])))) for r in ranges]
         notes.append(Note(f"In “{name}”, the file declares {', '.join(codes)} to be missing."))
-    table = read_frame(frame)
+    for name, stored in details.readstat_variable_types.items():
+        if stored == "float" and frame[name].dtype.kind == "f":  # the library has widened it
+            frame[name] = frame[name].astype("float32")
+    table = read_frame(frame, options.binary_singles)
     table.notes += notes
     table.reading["encoding"] = options.encoding or (details.file_encoding or "utf-8").lower()
     return table

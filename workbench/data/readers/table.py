@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from workbench.data.arrays import Floats
+from workbench.data.cells.singles import BINARY_SINGLES
 from workbench.data.cells.spelling import Conventions
 from workbench.data.columns import Kind, Note, Role, label_of
 from workbench.data.readers.limits import check_shape
@@ -48,6 +49,11 @@ class ReadOptions(BaseModel):
     progress: Progress = Field(unwatched, exclude=True)
     kinds: dict[str, Any] = Field(default_factory=dict, exclude=True)
     other_kind: Kind | None = Field(None, exclude=True)
+
+    @property
+    def binary_singles(self) -> bool:
+        """Whether the rows are for a model that knows single precision by its binary values."""
+        return BINARY_SINGLES in self.expected.reading
 
     def may_be_numeric(self, name: str) -> bool:
         """False for a column that is wanted as another kind, and so as the file spells it."""

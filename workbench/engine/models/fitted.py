@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from workbench.api.params import Params, PredictorParams
 from workbench.api.technique import Capabilities, Technique
 from workbench.data.arrays import Array, Floats
 from workbench.data.baskets import Baskets
+from workbench.data.cells.singles import BINARY_SINGLES
 from workbench.data.columns import Column
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples, decode
@@ -57,6 +58,13 @@ class FittedModel(Record):
     calibration: Calibration | None = None
     real_counts: dict[str, Floats] | None = None
     ranges: TrainingRanges | None = None
+
+    state_version: ClassVar[int] = 2
+
+    @classmethod
+    def upgrade(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        """An older model may have a threshold at 0.699999988, which 0.7 would be beyond."""
+        return fields | {"reading": fields["reading"] | {BINARY_SINGLES: "yes"}}
 
     def verify(self) -> None:
         from workbench.engine.models.problem import MOST_CLASSES  # which imports this module
