@@ -1,24 +1,20 @@
 import os
 import shutil
-import socket
 import sqlite3
-import subprocess
 import sys
-import tempfile
 import traceback
 from contextlib import closing
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import workbench as wb
+from tests.postgres import PASSWORD, postgres_server
 from workbench.data.readers.databases import connections
 from workbench.data.readers.databases.reading import database_name, database_tables, is_database
 from workbench.data.readers.databases.urls import Address
 from workbench.errors import AmbiguityError
 
-PASSWORD = "s3cr@t:/w0rd"
 CHANGES = [
     "delete from orders",
     "drop table orders",
@@ -124,45 +120,19 @@ def test_an_address_that_cannot_be_told_from_its_password_is_not_repeated():
 
 @pytest.fixture(scope="module")
 def postgres():
-    """The host and port of a new server on loopback."""
-    psycopg = pytest.importorskip("psycopg")
-    found = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=""
-    )
-    if not found:
-        pytest.skip("PostgreSQL is not installed")
-    user = "nobody" if os.name == "posix" and os.geteuid() == 0 else None  # it refuses to be root
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-
-        def run(program, *arguments):
-            command = [Path(found).with_name(program), "-D", "data", *arguments]
-            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
-
-        Path(folder, "password").write_text(PASSWORD)
-        for path in [folder, Path(folder, "password")] if user else []:
-            shutil.chown(path, user)
-        run("initdb", "-U", "ann", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "-N")
-        settings = f"-F -h 127.0.0.1 -p {port} -c unix_socket_directories="
-        run("pg_ctl", "-w", "-l", "log", "-o", settings, "start")
-        try:
-            login = {"user": "ann", "password": PASSWORD, "dbname": "postgres"}
-            with psycopg.connect(host="127.0.0.1", port=port, **login) as connection:
-                connection.execute("""
-                    create table orders (zip text, paid numeric(9, 3), big numeric(30), sent bool,
-                        day date, at timestamptz, took interval, hash bytea, extra jsonb, n bigint);
-                    insert into orders values ('00970', 1.234, 12345678901234567890123, true,
-                        '2024-01-31', '2024-01-31 12:00+02', '36 hours',
-                        '\\x01ff', '{"a": "年"}', 5);
-                    insert into orders (zip, sent) values ('10115', false), ('10117', null);
-                    create schema "Old years";
-                    create view "Old years"."100% ""a:b" as select generate_series(1, 45000) as n;
-                    create sequence counter
-                """)
-            yield f"127.0.0.1:{port}"
-        finally:
-            run("pg_ctl", "-m", "immediate", "stop")
+    with postgres_server() as (place, connection):
+        connection.execute("""
+            create table orders (zip text, paid numeric(9, 3), big numeric(30), sent bool,
+                day date, at timestamptz, took interval, hash bytea, extra jsonb, n bigint);
+            insert into orders values ('00970', 1.234, 12345678901234567890123, true,
+                '2024-01-31', '2024-01-31 12:00+02', '36 hours',
+                '\\x01ff', '{"a": "年"}', 5);
+            insert into orders (zip, sent) values ('10115', false), ('10117', null);
+            create schema "Old years";
+            create view "Old years"."100% ""a:b" as select generate_series(1, 45000) as n;
+            create sequence counter
+        """)
+        yield place
 
 
 @pytest.fixture

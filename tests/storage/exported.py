@@ -2,9 +2,41 @@
 
 import sqlite3
 from contextlib import closing
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+
+import workbench as wb
+
+TOWNS = ["Köln", "Zürich", "South", "Straße", "Ἀθῆναι", "서울", "ab", "AB", "007", "True"]
+RESPELT = [
+    spell(town)
+    for town in [*TOWNS, "Ab", "7", "7.0", "Bern", "Koln", "?"]
+    for spell in (
+        str,
+        str.upper,
+        str.lower,
+        lambda text: f"\t{text}\xa0",
+        lambda text: f"{text.title()}\r",
+        lambda text: normalize("NFD", text),
+        lambda text: normalize("NFD", text.upper()),
+    )
+]
+
+
+def towns_model():
+    """Each town is a class of its own."""
+    frame = pd.DataFrame({"town": TOWNS * 6, "y": [f"c{at}" for at in range(len(TOWNS))] * 6})
+    return wb.fit("logistic", frame)
+
+
+def model_and_grid_after_pca():
+    """Components are linear, so many rows of the grid lie exactly midway between training rows."""
+    rng = np.random.default_rng(6)
+    grid = pd.DataFrame(np.indices((30, 8, 4)).reshape(3, -1).T / [10, 1, 1], columns=list("abc"))
+    rows = grid.sample(600, replace=True, random_state=rng).assign(y=rng.choice(["p", "q"], 600))
+    return wb.fit("cart", wb.load(rows, "y"), steps=[wb.step("pca")], prune="none"), grid
 
 
 def quoted(name):

@@ -1,13 +1,16 @@
-"""PMML is scored by pypmml, which shares no code with the product."""
+"""PMML is scored by JPMML and pypmml, which share no code with the product."""
 
 import json
+import os
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import workbench as wb
+from tests.storage.exported import RESPELT, model_and_grid_after_pca, records, towns_model
 from tests.storage.test_dot_and_rule_tables import ODD
 from tests.support import mixed_table, needs_shared, reference_table
 
@@ -26,17 +29,45 @@ CASES += [
 ]
 
 
+JAVA_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+
+
+@pytest.fixture(params=["jpmml", "pypmml"])
+def evaluator(request):
+    """A function from a document and rows to their outputs. Java ends with this process."""
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture(scope="session")
-def evaluator():
+def pypmml():
     pypmml = pytest.importorskip("pypmml")
-    pypmml.PMMLContext.getOrCreate(java_opts=["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"])
-    return pypmml.Model  # Java ends with this process
+    pypmml.PMMLContext.getOrCreate(java_opts=JAVA_OPTIONS)
+    return lambda document, frame: pd.DataFrame(
+        json.loads(pypmml.Model.fromString(document).predict(json.dumps(records(frame))))
+    )
+
+
+@pytest.fixture(scope="session")
+def jpmml():
+    jpmml = pytest.importorskip("jpmml_evaluator")
+    from jpmml_evaluator.py4j import JavaGateway, Py4JBackend
+
+    jars = os.pathsep.join(map(str, Path(jpmml.__file__).parent.glob("*/*.jar")))
+    backend = Py4JBackend(
+        JavaGateway.launch_gateway(classpath=jars, javaopts=JAVA_OPTIONS, die_on_exit=True)
+    )
+
+    def score(document, frame):
+        loaded = jpmml.make_evaluator(document.encode(), backend).verify()
+        scored = loaded.evaluateAll(pd.DataFrame(records(frame), dtype=object))
+        assert "errors" not in scored, scored.errors.dropna().iloc[0]
+        return scored[[field.getName() for field in loaded.getOutputFields()]]
+
+    return score
 
 
 def assert_scores_alike(evaluator, model, frame):
-    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    scored = evaluator.fromString(model.export("pmml")).predict(json.dumps(rows))
-    scored, expected = pd.DataFrame(json.loads(scored)), model.predict(frame)
+    scored, expected = evaluator(model.export("pmml"), frame), model.predict(frame)
     if model.target is None or not model.target.is_nominal:
         assert list(scored) == ["prediction"]
         np.testing.assert_allclose(scored.prediction.astype(float), expected, rtol=1e-9, atol=1e-9)
@@ -65,10 +96,10 @@ def test_every_technique_also_on_gaps_and_unseen_labels(evaluator, technique, ta
 @pytest.mark.parametrize(
     "decision", [wb.decision("threshold", at=0.15), wb.decision("cost", costs={("p", "q"): 9})]
 )
-def test_the_decision_rule_decides(evaluator, technique, decision):
+def test_the_decision_rule_decides(jpmml, technique, decision):
     params = {"trees": 5} if technique == "forest" else {}
     model = wb.fit(technique, mixed_table(), positive="p", decision=decision, **params)
-    assert_scores_alike(evaluator, model, new_rows())
+    assert_scores_alike(jpmml, model, new_rows())
 
 
 @pytest.mark.parametrize("technique", ["id3", "c45", "cart", "naive-bayes"])
@@ -90,10 +121,12 @@ def test_codes_and_truths_may_arrive_as_numbers_and_booleans(evaluator):
     "formula",
     [
         "log(a) + sqrt(b) / (b - 3)",
-        "a ^ 0.5 + exp(b * 100) + log(b, 2)",
+        "a ^ 0.5 + log(exp(b * 100)) + log(b, 2)",
         "if(a > 0 and b < 5, min(a, b), not (a < -1 or b = 2), b mod 3)",
         "round(a, 2) + round(a * 1000 + 0.5)",
         "coalesce(floor(a), ceil(-b), 4) * abs(a)",
+        "floor(a * 1e11) mod 7 + ceil(a * 1e11) mod 5 + round(a * 1e9, 2) mod 3",
+        "floor(a * 1e17) / 1e17 + floor(b) + ceil(0 - b)",
         'upper(colour) & "&" & shape',
         'colour in ("red", "blue") or missing(a)',
     ],
@@ -102,6 +135,14 @@ def test_formulas_keep_their_missing_values(evaluator, formula):
     steps = [wb.step("formula", name="made", formula=formula)]
     model = wb.fit("naive-bayes", wb.load(mixed_table(missing=0.1), "y"), steps=steps)
     assert_scores_alike(evaluator, model, new_rows())
+
+
+def test_categories_match_as_in_the_model(evaluator):
+    assert_scores_alike(evaluator, towns_model(), pd.DataFrame({"town": RESPELT}))
+
+
+def test_rows_on_a_threshold_after_pca(jpmml):
+    assert_scores_alike(jpmml, *model_and_grid_after_pca())
 
 
 def test_what_pmml_cannot_express_is_refused():
@@ -130,9 +171,9 @@ def test_what_pmml_cannot_express_is_refused():
         ("m5", "autoMpg"),
     ],
 )
-def test_reference_tables(evaluator, technique, name):
+def test_reference_tables(jpmml, technique, name):
     data = reference_table(name)
-    assert_scores_alike(evaluator, wb.fit(technique, data), data.frame)
+    assert_scores_alike(jpmml, wb.fit(technique, data), data.frame)
 
 
 @pytest.mark.parametrize(
@@ -155,6 +196,6 @@ def test_a_model_that_reads_no_column(evaluator, technique):
 
 
 @pytest.mark.parametrize("technique", ["c45", "cart", "cn2", "logistic"])
-def test_a_name_keeps_the_spaces_of_its_source(evaluator, technique):
+def test_a_name_keeps_the_spaces_of_its_source(jpmml, technique):
     frame = mixed_table(missing=0.1).rename(columns={"a": " a  1", "colour": "colour "})
-    assert_scores_alike(evaluator, wb.fit(technique, frame), frame.drop(columns="y"))
+    assert_scores_alike(jpmml, wb.fit(technique, frame), frame.drop(columns="y"))

@@ -11,7 +11,16 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from tests.storage.exported import check_both, check_python, check_sql, module_of, run_sql
+from tests.storage.exported import (
+    RESPELT,
+    check_both,
+    check_python,
+    check_sql,
+    model_and_grid_after_pca,
+    module_of,
+    run_sql,
+    towns_model,
+)
 from tests.support import mixed_table, needs_shared, reference_table
 from workbench import api
 from workbench.api.trees import Tests as SplitTests
@@ -201,6 +210,35 @@ def test_labels_that_are_numbers_or_truths(values):
     assert model.summary["leaves"] == 2
     check_both(model, frame)
     check_both(model, frame.assign(k=[float(value) for value in labels]) if values[0] else frame)
+
+
+def test_a_category_is_found_in_another_case_unless_that_is_ambiguous():
+    model = towns_model()
+
+    def shares(*towns):
+        return model.predict_proba(pd.DataFrame({"town": towns})).to_numpy().tolist()
+
+    assert shares("SOUTH", "STRASSE", "köln", "Ab") == shares("South", "Straße", "Köln", None)
+    assert shares("ab") != shares("AB")
+
+
+def test_categories_match_as_in_the_model():
+    check_both(towns_model(), pd.DataFrame({"town": [*RESPELT, '="007"']}))
+
+
+@pytest.mark.parametrize("collation", ["NOCASE", "RTRIM"])
+def test_a_columns_collation_does_not_matter(collation):
+    def run(sql, frame):
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.execute(f"CREATE TABLE data (town TEXT COLLATE {collation})")
+            frame.to_sql("data", database, index=False, if_exists="append")
+            return pd.read_sql_query(sql, database)
+
+    check_sql(towns_model(), pd.DataFrame({"town": RESPELT}), run)
+
+
+def test_rows_on_a_threshold_after_pca():
+    check_both(*model_and_grid_after_pca())
 
 
 def test_python_reads_cells_as_they_come():

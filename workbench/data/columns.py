@@ -1,9 +1,10 @@
 """What is known about a column apart from its values."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Literal, TypeAlias, get_args
+from unicodedata import normalize
 
 import numpy as np
 
@@ -119,7 +120,28 @@ def format_moment(moment: datetime) -> str:
 
 
 def loosely(label: str) -> str:
+    """A spreadsheet that has had the file turns 00970 into 970, 1 into 1.0 and True into TRUE."""
     digits = label.strip().removesuffix(".0")
     if digits.isdecimal():
         return digits.lstrip("0")
     return label.lower() if label.lower() in ("true", "false") else label.strip()
+
+
+def caseless(label: str) -> str:
+    """Like ``loosely``, and blind to letter case and to how an accent is encoded."""
+    return normalize("NFD", normalize("NFD", loosely(label)).casefold())
+
+
+def by_form(labels: Collection[str], form: Callable[[str], str]) -> dict[str, str | None]:
+    """The label that has each form; None where several share it."""
+    found: dict[str, str | None] = {}
+    for label in labels:
+        key = form(label)
+        found[key] = None if key in found else label
+    return found
+
+
+def label_finder(labels: Collection[str]) -> Callable[[str], str | None]:
+    """Finds the one label that a text is another spelling of. The closer spelling wins."""
+    close, distant = by_form(labels, loosely), by_form(labels, caseless)
+    return lambda text: close.get(loosely(text), distant.get(caseless(text)))

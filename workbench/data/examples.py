@@ -15,7 +15,7 @@ from workbench.data.arrays import Array, Floats, Ints
 from workbench.data.blocks import as_block
 from workbench.data.cells.dates import to_moments
 from workbench.data.cells.spelling import Conventions
-from workbench.data.columns import EPOCH, Column, counted, label_of, loosely
+from workbench.data.columns import EPOCH, Column, counted, label_finder, label_of
 from workbench.data.kinds import convert, kind_of
 from workbench.errors import WorkbenchError, listed, suggest
 
@@ -231,11 +231,9 @@ def _positions(source: "pd.Series[Any]", column: Column) -> tuple[Floats, Array]
     known: dict[str, float] = {label: position for position, label in enumerate(column.labels)}
     labels = [label_of(value) for value in values]
     if strange := [label for label in labels if label not in known]:
-        # A spreadsheet that has had the file turns 00970 into 970, 1 into 1.0 and True into TRUE.
-        by_form: dict[str, float] = {}
-        for form, position in zip(map(loosely, known), known.values(), strict=True):
-            by_form[form] = np.nan if form in by_form else position
-        known |= {label: by_form.get(loosely(label), np.nan) for label in strange}
+        find = label_finder(known)
+        found = ((label, find(label)) for label in strange)
+        known |= {label: np.nan if match is None else known[match] for label, match in found}
     return np.array([*(known[label] for label in labels), np.nan], np.float64), cells.codes
 
 

@@ -26,19 +26,26 @@ class Settings(api.Params):
 
 
 class Components(api.Step):
-    """``axes[component, column]`` applies to the scaled columns; a missing cell is the mean."""
+    """``axes[component, column]`` applies to the scaled columns; a missing cell is the mean.
+
+    A saved step without ``sums_in_order`` keeps the rounding that its model was fitted to.
+    """
 
     scale: Scale
     axes: api.Floats
     shares: api.Floats
     names: list[str]
+    sums_in_order: bool = False
 
     def verify(self) -> None:
         require_shape((len(self.shares), len(self.scale.offsets)), self.axes)
 
     def transform(self, data: api.Examples) -> api.Examples:
+        from workbench_plugins.preparation.projection import project  # loads Numba
+
         columns = [api.Column(f"PC{number + 1}") for number in range(len(self.axes))]
-        return data.with_inputs(self.axes @ _centred(self.scale, data), columns)
+        multiply = project if self.sums_in_order else np.matmul
+        return data.with_inputs(multiply(self.axes, _centred(self.scale, data)), columns)
 
     def formulas(self, inputs: Sequence[api.Column]) -> list[Node]:
         centred = [call("coalesce", own, 0) for own in self.scale.formulas(inputs)]
@@ -82,7 +89,10 @@ def fit(data: api.Examples, params: Settings, context: api.Context) -> Component
     axes = axes[: min(count, len(shares))]
     # An axis has no natural direction, so its largest loading is made positive.
     axes = axes * np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]
-    return Components(scale, axes, shares[: len(axes)], [own.name for own in data.inputs])
+    names = [column.name for column in data.inputs]
+    return Components(
+        scale, np.ascontiguousarray(axes), shares[: len(axes)], names, sums_in_order=True
+    )
 
 
 def view(step: Components) -> api.View:

@@ -6,7 +6,6 @@ whether its values are known. A condition is the number 1 or 0, or missing.
 
 import sys
 from collections.abc import Iterable
-from functools import reduce
 
 from workbench.learning.formulas.tree import Call, Constant, Field, Node
 from workbench.storage.exports.pmml.elements import (
@@ -22,6 +21,7 @@ from workbench.storage.exports.pmml.elements import (
 ZERO, ONE = constant(0), constant(1)
 
 _MOST_NESTED = 30
+_WHOLE = 2.0**52  # from here up, a double has no fraction
 _STEP = 0.6 * sys.float_info.epsilon
 _COMPARISONS = {
     "=": "equal",
@@ -89,7 +89,7 @@ class Fields:
     def _call(self, call: Call) -> str:
         function, first = call.function, call.arguments[0]
         if function in ("+", "*"):
-            return _paired(function, [*map(self.expression, call.arguments)])
+            return self._chained(function, [*map(self.expression, call.arguments)])
         own = [self.kept(self.expression(node), node.type == "text") for node in call.arguments]
         if first.type == "text" and function in ("<", "<=", ">", ">=", "min", "max"):
             raise refusal("a formula puts text in order, which PMML cannot")
@@ -121,7 +121,11 @@ class Fields:
             case "coalesce", [*values, last]:
                 cases = [(apply("isNotMissing", value), value) for value in values]
                 return self.first_of(cases, last)
-            case "min" | "max" | "abs" | "floor" | "ceil", _:
+            case "floor", [value]:
+                return self._floor(value)
+            case "ceil", [value]:
+                return apply("-", ZERO, self._floor(self.kept(apply("-", ZERO, value))))
+            case "min" | "max" | "abs", _:
                 return where_known(own, apply(function, *own))
             case "negate", [value]:
                 return apply("-", ZERO, value)
@@ -147,6 +151,21 @@ class Fields:
                 return where_known([result], apply("if", is_finite, result))
         raise refusal(f"it needs the function “{function}”, which PMML has no exact match for")
 
+    def _chained(self, function: str, terms: list[str]) -> str:
+        """From left to right, as the model does. PMML's "sum" and "product" skip missing values."""
+        result = terms[0]
+        for count, term in enumerate(terms[1:], 1):
+            result = apply(function, result if count % _MOST_NESTED else self.kept(result), term)
+        return result
+
+    def _floor(self, value: str) -> str:
+        """JPMML's own "floor" gives a 32-bit integer. Adding 2⁵² rounds a fraction away instead."""
+        shift = apply("if", apply("lessThan", value, ZERO), constant(-_WHOLE), constant(_WHOLE))
+        nearest = self.kept(where_known([value], apply("-", apply("+", value, shift), shift)))
+        below = apply("-", nearest, counted(apply("greaterThan", nearest, value)))
+        is_whole = apply("greaterOrEqual", apply("abs", value), constant(_WHOLE))
+        return where_known([value], apply("if", is_whole, value, below))
+
     def _rounded(self, value: str, digits: tuple[Node, ...]) -> str:
         """As ``operations.rounded``. Adding 0.6 of a number's epsilon moves it one step up."""
         places = digits[0].value if digits and isinstance(digits[0], Constant) else 0
@@ -155,7 +174,7 @@ class Fields:
         scale = constant(10.0 ** min(int(places), 308))
         scaled = self.kept(where_known([value], apply("*", apply("abs", value), scale)))
         step = apply("-", apply("+", scaled, apply("*", scaled, constant(_STEP))), scaled)
-        whole = apply("floor", apply("+", apply("+", scaled, constant(0.5)), step))
+        whole = self._floor(self.kept(apply("+", apply("+", scaled, constant(0.5)), step)))
         sign = apply("if", apply("lessThan", value, ZERO), constant(-1), ONE)
         result = apply("*", sign, apply("/", whole, scale))
         is_whole = apply("greaterOrEqual", scaled, constant(1e15))
@@ -179,16 +198,6 @@ class Fields:
             last = apply("if", test, value, *([] if last is None else [last]))
         assert last is not None
         return last
-
-
-def _paired(function: str, terms: list[str]) -> str:
-    """PMML's "sum" and "product" skip missing values, and these must not."""
-    if len(terms) > _MOST_NESTED:
-        terms = [
-            _paired(function, terms[: len(terms) // 2]),
-            _paired(function, terms[len(terms) // 2 :]),
-        ]
-    return reduce(lambda left, right: apply(function, left, right), terms)
 
 
 def where_known(values: list[str], result: str) -> str:

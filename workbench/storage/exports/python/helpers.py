@@ -18,7 +18,8 @@ _IMPORTS = {
     "re": "import re",
     **{name: f"from datetime import {name}" for name in ("datetime", "timedelta", "timezone")},
     "Decimal": "from decimal import Decimal",
-    "reduce": "from functools import reduce",
+    **{name: f"from functools import {name}" for name in ("cache", "reduce")},
+    "normalize": "from unicodedata import normalize",
     **{name: f"from operator import {name}" for name in ("add", "mul")},
 }
 

@@ -8,11 +8,12 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
-from functools import reduce
+from functools import cache, reduce
 from operator import add, mul
 from typing import Any
+from unicodedata import normalize
 
-from workbench.data.columns import loosely
+from workbench.data.columns import label_finder
 
 MISSING = math.nan
 EPOCH = datetime(1970, 1, 1)
@@ -39,7 +40,7 @@ def cell_text(value: Any) -> str:
     """A cell as text, which is empty if the cell is."""
     if value is None or type(value).__name__ == "NAType" or is_missing(value):
         return ""
-    text = label_of(value).strip()
+    text = re.sub(r'^="(0\d*)"$', r"\1", normalize("NFC", label_of(value).strip()))
     return "" if text in BLANKS else text
 
 
@@ -49,6 +50,10 @@ def by_name(row: Mapping[Any, Any]) -> dict[Any, Any]:
 
 
 def label_of(value: Any) -> str:
+    if type(value).__name__ in ("float32", "float16"):
+        value = float(str(value))
+    elif isinstance(value, Decimal) and value.is_finite():
+        value = int(value) if value == int(value) else float(value)
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() else repr(float(value))
     return str(value)
@@ -57,8 +62,11 @@ def label_of(value: Any) -> str:
 def number_in(row: Mapping[str, Any], name: str) -> float:
     """A word such as NA is missing. 1,234 could be either of two numbers, so it is an error."""
     value = row.get(name)
+    if isinstance(value, timedelta):
+        return value / timedelta(days=1)
     try:
-        return finite(float(value))  # type: ignore[arg-type]
+        is_single = type(value).__name__ in ("float32", "float16")
+        return finite(float(str(value) if is_single else value))  # type: ignore[arg-type]
     except (TypeError, ValueError):
         if re.search(r"\d", cell_text(value)):
             raise ValueError(f"{name} must be a plain number, not {value!r}.") from None
@@ -75,18 +83,21 @@ def date_in(row: Mapping[str, Any], name: str) -> float:
 
 
 def label_in(value: Any, labels: Collection[str], keeps_new: bool = False) -> Any:
-    """The label that a cell stands for: 7 finds 007, and TRUE finds True."""
+    """The label that a cell stands for: 7 finds 007, and SOUTH finds South."""
     if isinstance(value, str) and value in labels:
         return value
     if not (text := cell_text(value)):
         return MISSING
     if text in labels:
         return text
-    key = loosely(text)
-    alike = [label for label in labels if loosely(label) == key]
-    if len(alike) == 1:
-        return alike[0]
+    if (label := cached_finder(frozenset(labels))(text)) is not None:
+        return label
     return text if keeps_new else MISSING
+
+
+@cache
+def cached_finder(labels: frozenset[str]) -> Any:
+    return label_finder(labels)
 
 
 def descend(node: Any, x: Mapping[str, Any], size: int) -> list[float]:

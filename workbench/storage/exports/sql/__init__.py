@@ -53,6 +53,7 @@ def to_sql(
             writer.values[name] = writer.query.column(name, value)
     results = _results(writer, program)
     names = free_names(list(results), list(in_table.values()))
+    names = [_shortened(name, at, writer.dialect.longest_name) for at, name in enumerate(names)]
     results = dict(zip(names, results.values(), strict=True))
     source, number = ".".join(quoted(name) for name in (schema, table) if name), quoted(row)
     steps = writer.query.steps('"numbered rows" AS t', list(results.values()))
@@ -72,12 +73,22 @@ def to_sql(
     )
 
 
+def _shortened(name: str, number: int, longest: int | None) -> str:
+    """A name that the database would cut ends in its class's number, to stay distinct."""
+    if longest is None or len(name.encode()) <= longest:
+        return name
+    ending = f" #{number}"
+    return name.encode()[: longest - len(ending)].decode(errors="ignore") + ending
+
+
 def _values(writer: Writer, stage: Stage) -> list[Sql]:
     match stage:
         case Definition(formula=Call(arguments=(_, subject)), matches=Column() as column):
             return [label_of(writer, writer.formula(subject), column)]
         case Definition():
             value = writer.formula(stage.formula)
+            if writer.is_extreme(stage.formula):
+                writer.extreme.add(stage.name)
             # PostgreSQL would compute with a CASE of constants in decimal, not as the model does.
             is_decimal = stage.formula.type == "number" and writer.dialect.title == "PostgreSQL"
             return [writer.query.filled(REAL, value) if is_decimal else value]

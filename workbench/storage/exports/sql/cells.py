@@ -1,62 +1,64 @@
 """Reading a table's cells in SQL as the model reads those of a file."""
 
 import re
-from collections import Counter
 
-from workbench.data.columns import Column, loosely
+from workbench.data.columns import Column, by_form, loosely
 from workbench.storage.exports.python.runtime import BLANKS
-from workbench.storage.exports.sql.dialects import REAL
+from workbench.storage.exports.spellings import case_folding
 from workbench.storage.exports.sql.formulas import Writer
 from workbench.storage.exports.sql.query import Sql, quoted
 
-# In SQLite a column can hold anything, and only text that spells a number equals its cast.
-_NUMBER = f"CASE WHEN {REAL} = {{0}} AND ABS({REAL}) <= 1.7976931348623157e308 THEN {REAL} END"
-_LOOSELY = (
-    "CASE WHEN TRIM({0}) = '' THEN NULL "
-    "WHEN LTRIM(TRIM({0}), '0123456789') IN ('', '.0') "
-    "THEN LTRIM(REPLACE(TRIM({0}), '.0', ''), '0') "
-    "WHEN LOWER(TRIM({0})) IN ('true', 'false') THEN LOWER(TRIM({0})) ELSE TRIM({0}) END"
+_AS_CODE = (
+    "CASE WHEN {0} = '' THEN NULL "
+    "WHEN LTRIM({0}, '0123456789') IN ('', '.0') THEN LTRIM(REPLACE({0}, '.0', ''), '0') "
+    "WHEN {0} LIKE '=\"0%\"' THEN LTRIM(RTRIM(SUBSTR({0}, 3), '\"'), '0') ELSE {0} END"
 )
 
 
 def cell_of(writer: Writer, column: Column, name: str, keeps_new: bool) -> Sql:
     """A source column, which the table ``t`` has under this name."""
     # Unless it is qualified, SQLite takes a quoted name that the table lacks for a text.
-    cell, query = f"t.{quoted(name)}", writer.query
+    cell, query, dialect = f"t.{quoted(name)}", writer.query, writer.dialect
     if not column.is_nominal:
-        template = writer.dialect.date_cell if column.kind == "date" else _NUMBER
+        template = dialect.date_cell if column.kind == "date" else dialect.number_cell
         return query.column(column.name, Sql(template.format(cell)))
-    text = query.column(f"{column.name} as text", Sql(f"CAST({cell} AS TEXT)"))
+    text = query.column(f"{column.name} as text", Sql(dialect.text_cell.format(cell)))
     return query.column(column.name, label_of(writer, text, column, keeps_new))
 
 
 def label_of(writer: Writer, text: Sql, column: Column, keeps_new: bool = False) -> Sql:
-    """The label that a text stands for: 7 finds 007, and TRUE or a stored 1 finds True."""
-    filled, labels = writer.query.filled, column.labels
-    counts = Counter(map(loosely, labels))
-    keys = {loosely(label): label for label in labels if counts[loosely(label)] == 1}
-    is_plain = all(key == label and not _as_stored(key) for key, label in keys.items())
-    unseen = filled(
-        "CASE WHEN TRIM({0}) NOT IN ({1}) THEN TRIM({0}) END", text, writer.labels(BLANKS)
-    )
-    otherwise = unseen if keeps_new else Sql("CAST(NULL AS TEXT)")
+    """The label that a text stands for: 7 finds 007, SOUTH finds South, a stored 1 finds True."""
+    query, labels = writer.query, column.labels
+    filled, listed = query.filled, writer.labels(labels)
+    tidy = filled(writer.dialect.trimmed, text)
+    if any(label != label.strip() for label in labels):
+        tidy = filled("CASE WHEN {0} IN ({1}) THEN {0} ELSE {2} END", text, listed, tidy)
+    tidy = query.column(f"{column.name} trimmed", tidy)
+    found = Sql("CAST(NULL AS TEXT)")
+    if keeps_new:
+        found = filled("CASE WHEN {0} NOT IN ({1}) THEN {0} END", tidy, writer.labels(BLANKS))
     if not labels:
-        return filled("CASE WHEN {0} IS NOT NULL THEN {1} END", text, otherwise)
-    if is_plain and len(keys) == len(labels):
-        trimmed = filled("TRIM({0})", text)
-        is_known = filled("{0} IN ({1})", trimmed, writer.labels(labels))
-        return writer.case([(is_known, trimmed)], unseen if keeps_new else Sql("NULL"))
-    for key, label in list(keys.items()):
-        if (stored := _as_stored(key)) and loosely(stored) not in counts:
-            keys.setdefault(loosely(stored), label)
-    whens = " ".join(
-        f"WHEN {writer.text(key)} THEN {writer.text(own)}" for key, own in keys.items()
-    )
-    if whens:
-        otherwise = filled(f"CASE {_LOOSELY} {{1}} ELSE {{2}} END", text, Sql(whens), otherwise)
-    spellings = (text, filled("TRIM({0})", text))
-    cases = [(filled("{0} IN ({1})", own, writer.labels(labels)), own) for own in spellings]
-    return writer.case(cases, otherwise)
+        return filled("CASE WHEN {0} IS NOT NULL THEN {1} END", tidy, found)
+    letters, caseless = case_folding(labels)
+    folded = filled(writer.dialect.lowered, tidy)
+    for letter, replacement in letters.items():
+        folded = filled("REPLACE({0}, {1})", folded, writer.labels([letter, replacement]))
+    for key, matches in (folded, caseless), (filled(_AS_CODE, tidy), _codes(labels)):
+        if matches:
+            pairs = (map(writer.text, pair) for pair in matches.items())
+            whens = Sql(" ".join(f"WHEN {form} THEN {label}" for form, label in pairs))
+            found = filled("CASE {0} {1} ELSE {2} END", key, whens, found)
+    return writer.case([(filled("{0} IN ({1})", tidy, listed), tidy)], found)
+
+
+def _codes(labels: list[str]) -> dict[str, str]:
+    """The labels by their loose and stored forms, where those are not the labels themselves."""
+    forms = by_form(labels, loosely)
+    codes = {key: label for key, label in forms.items() if label is not None}
+    for key, label in list(codes.items()):
+        if (stored := _as_stored(key)) and loosely(stored) not in forms:
+            codes.setdefault(loosely(stored), label)
+    return {key: label for key, label in codes.items() if key != label or key.isdecimal()}
 
 
 def _as_stored(key: str) -> str | None:

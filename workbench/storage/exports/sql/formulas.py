@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from functools import lru_cache
+from functools import lru_cache, partial, reduce
 
 from workbench.data.columns import Column
 from workbench.errors import WorkbenchError
@@ -31,18 +31,37 @@ def real(value: float) -> str:
 
 @lru_cache(10_000)
 def _limit(value: float) -> str:
-    """A number that cells may equal. SQLite reads a few shortest spellings one bit off."""
+    """A number to the last bit. SQLite reads a few shortest spellings one bit off."""
     with closing(sqlite3.connect(":memory:")) as database:
         is_exact = database.execute(f"SELECT {real(value)}").fetchone()[0] == value
     return real(value) if is_exact else f"{value:.17e}"
 
 
 class Writer:
-    """``values`` holds the column of each name that has been computed."""
+    """``values`` holds the column of each name that has been computed. The ``extreme``
+    names may hold numbers so small or large that any further factor takes them out of range."""
 
     def __init__(self, query: Query, dialect: Dialect) -> None:
         self.query, self.dialect = query, dialect
         self.values: dict[str, Sql] = {}
+        self.extreme: set[str] = set()
+
+    def is_extreme(self, node: Node) -> bool:
+        if not isinstance(node, Call):
+            return isinstance(node, Field) and node.name in self.extreme
+        if node.type != "number":
+            return False
+        varying = [own for own in node.arguments if not isinstance(own, Constant)]
+        match node.function, varying:
+            case "exp" | "^", _:
+                return True
+            case "*", [Call("+") as gap, other] if gap is other:  # a squared distance
+                return self.is_extreme(gap)
+            case "*", [_, _, *_]:
+                return True
+            case "/", _ if not isinstance(node.arguments[1], Constant):
+                return True
+        return any(map(self.is_extreme, varying))
 
     def text(self, label: str) -> str:
         """Line breaks are spelt out, so that no editor or indentation can change them."""
@@ -90,7 +109,7 @@ class Writer:
             if isinstance(node.value, str):
                 return Sql(self.text(node.value))
             is_truth = node.type == "condition"
-            return Sql(str(bool(node.value)).upper() if is_truth else real(node.value))
+            return Sql(str(bool(node.value)).upper() if is_truth else _limit(node.value))
         if node.function == "if":
             return self._choice(node)
         if node.function in COMPARISONS or node.function == "in":
@@ -99,10 +118,10 @@ class Writer:
             return self._search(node)
         if node.function == "log" and len(node.arguments) == 2:
             return self.formula(call("/", *(call("log10", own) for own in node.arguments)))
-        result = self._call(node, [self.formula(own) for own in node.arguments])
-        is_scaled = any(isinstance(own, Constant) for own in node.arguments)
-        can_overflow = node.function == "^" or (node.function == "*" and not is_scaled)
-        return self.query.filled(self.dialect.finite, result) if can_overflow else result
+        parts = [self.formula(own) for own in node.arguments]
+        if node.function in self.dialect.guarded and self.is_extreme(node):
+            return reduce(partial(self.query.filled, self.dialect.guarded[node.function]), parts)
+        return self._call(node, parts)
 
     def _call(self, node: Call, parts: list[Sql]) -> Sql:
         query, function = self.query, node.function
@@ -150,7 +169,7 @@ class Writer:
 
     def _comparison(self, node: Call, subject: Sql) -> Sql:
         first, *others = node.arguments
-        parts = [subject, *(self._compared(own) for own in others)]
+        parts = [subject, *map(self.formula, others)]
         template = "({0} " + node.function.replace("!=", "<>") + " {1})"
         if first is not _subject(node):
             # The label is compared with numbers, and equals none if it is no number itself.
@@ -173,11 +192,6 @@ class Writer:
             )
         return self.query.filled(template, *parts)
 
-    def _compared(self, node: Node) -> Sql:
-        if isinstance(node, Constant) and node.type == "number":
-            return Sql(_limit(float(node.value)))
-        return self.formula(node)
-
     def _search(self, node: Call) -> Sql:
         text, part = node.arguments
         lowered = str(part.value).lower() if isinstance(part, Constant) else None
@@ -199,12 +213,13 @@ class Writer:
         places = sign * max(-308, min(308, int(digits.value)))
         up, down = real(10.0 ** max(places, 0)), real(10.0 ** max(-places, 0))
         value = self.query.filled(REAL, value)
-        scaled = self.query.column(
-            "scaled", self.query.filled(f"(ABS({{0}}) * {up} / {down})", value)
-        )
+        scale = self.dialect.guarded["*" if places > 0 else "/"]
+        size = self.query.filled("ABS({0})", value)
+        size = self.query.filled(scale, size, Sql(real(10.0 ** abs(places)))) if places else size
+        scaled = self.query.column("scaled", size)
         spacing = "POWER(2.0, FLOOR(LN({1}) / LN(2.0)) - 52)"
         whole = f"SIGN({{0}}) * FLOOR({{1}} + 0.5 + {spacing}) * {down} / {up}"
-        template = f"CASE WHEN {{1}} >= 1e15 THEN {{0}} WHEN {{1}} < 0.25 THEN 0.0 ELSE {whole} END"
+        template = f"CASE WHEN {{1}} < 0.25 THEN 0.0 WHEN {{1}} < 1e15 THEN {whole} ELSE {{0}} END"
         return self.query.filled(template, value, scaled)
 
     def _lacking(self, what: str) -> WorkbenchError:
