@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.api.views import TableColumn, View
-from workbench.data.arrays import Array, Bools, Ints
+from workbench.data.arrays import Array, Bools, Floats, Ints
 from workbench.data.baskets import Baskets
 from workbench.data.records import Record
 from workbench.data.soundness import require, require_positions, require_shape, require_starts
@@ -75,6 +75,9 @@ class AssociationRules(Record):
 
     A rule is ``redundant`` if one with part of its left side, and the same right side, is at least
     as confident. ``extra`` adds measures of the technique's own, with a number for each rule.
+
+    ``known_margins`` is for rules that are judged on the rows where their columns are known. It has
+    a row for each rule: the weight of those rows, and of those with its left and its right side.
     """
 
     sides: ItemSets
@@ -84,11 +87,14 @@ class AssociationRules(Record):
     n_baskets: int
     redundant: Bools | None = None
     extra: list[TableColumn] = field(default_factory=list)
+    known_margins: Floats | None = None
 
     def verify(self) -> None:
         require_shape(len(self), self.left, self.right, self.counts)
         require_positions(np.append(self.left, self.right), len(self.sides))
         require(0 < self.n_baskets < 2**63, "it has no baskets")
+        if self.known_margins is not None:
+            require_shape((len(self), 3), self.known_margins)
         if self.redundant is not None:
             require_shape(len(self), self.redundant)
         require_shape(len(self), *(np.asarray(column.values) for column in self.extra))
@@ -116,25 +122,39 @@ class AssociationRules(Record):
     def members_of(self, rule: int) -> list[int]:
         return self.sides.members_of(self.left[rule]) + self.sides.members_of(self.right[rule])
 
+    @property
+    def margins(self) -> Floats:
+        """Three lines: the baskets that each rule is judged on, and those with either side."""
+        if self.known_margins is not None:
+            return self.known_margins.T
+        sides = self.sides.counts[self.left], self.sides.counts[self.right]
+        return np.array([np.full(len(self), self.n_baskets), *sides], np.float64)
+
     @cached_property
     def measures(self) -> dict[str, TableColumn]:
         """Every measure, by its name in lower case."""
-        n, both = float(self.n_baskets), self.counts.astype(np.float64)
-        left, right = (self.sides.counts.astype(np.float64)[own] for own in (self.left, self.right))
+        total, both = float(self.n_baskets), self.counts.astype(np.float64)
+        n, left, right = self.margins
         # Whole counts are multiplied first, so that independence gives a lift of exactly 1.
         with np.errstate(divide="ignore", invalid="ignore"):
             confidence, lift = both / left, both * n / (left * right)
             conviction = np.where(both == left, np.inf, (n - right) * left / (n * (left - both)))
-        leverage = (both * n - left * right) / n**2
+        leverage = (both * n - left * right) / (n * total)
         columns = [
             TableColumn("Count", both, "count", "The baskets that hold both sides."),
-            TableColumn("Support", both / n, "percent", "The share of baskets with both sides."),
-            TableColumn("Coverage", left / n, "percent", "The share of baskets with the IF side."),
+            TableColumn(
+                "Support", both / total, "percent", "The share of baskets with both sides."
+            ),
+            TableColumn(
+                "Coverage", left / total, "percent", "The share of baskets with the IF side."
+            ),
             TableColumn("Confidence", confidence, "percent", _CONFIDENCE),
             TableColumn("Lift", lift, help=_LIFT),
             TableColumn("Leverage", leverage, help=_LEVERAGE),
             TableColumn("Conviction", conviction, help=_CONVICTION),
         ]
+        if self.known_margins is not None:
+            columns.append(TableColumn("Known", n, "count", _KNOWN))
         return {column.name.lower(): column for column in columns + self.extra}
 
     def measure(self, name: str) -> Array:
@@ -151,6 +171,7 @@ class AssociationRules(Record):
 
 _CONFIDENCE = "Of the baskets with the IF side, the share that hold the THEN side too."
 _LIFT = "Confidence over the THEN side's usual share. Below 1, the sides avoid each other."
+_KNOWN = "The rows in which all the rule's columns are known. It is judged on these alone."
 _LEVERAGE = "Support minus the support that unrelated sides would have."
 _CONVICTION = "How many times more often the rule would fail if its sides were unrelated."
 

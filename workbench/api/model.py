@@ -80,25 +80,46 @@ class ClusterModel(Model):
 
 
 class CentresModel(ClusterModel):
-    """Each row belongs to the nearest of the ``centres``, which are in scaled units."""
+    """Each row belongs to the nearest of the ``centres``, which are in scaled units.
+
+    ``limits`` holds a lowest and a highest value for each input, which may be infinite. With them,
+    cells are clipped before scaling, and a row with missing cells is measured on the others.
+    """
 
     scale: Scale
     centres: Floats
+    limits: Floats | None = field(default=None, kw_only=True)
 
     def verify_for(self, data: Examples) -> None:
         require(len(self.centres), "it has no centres")
         require_shape((len(self.centres), len(data.inputs)), self.centres)
         require_shape(len(data.inputs), self.scale.offsets)
+        if self.limits is not None:
+            require_shape((2, len(data.inputs)), self.limits)
 
     def points(self, data: Examples) -> Floats:
-        return self.scale.points(data)
+        from workbench.learning.cluster_space import clipped, filled_from_centres
+
+        points = self.scale.points(clipped(data, self.limits))
+        return points if self.limits is None else filled_from_centres(points, self.centres)
 
     def predict(self, data: Examples) -> Array:
         from workbench.learning.centres import nearest
+        from workbench.learning.cluster_space import clipped, nearest_by_known
 
         if type(self).points is CentresModel.points:  # scaling on the way spares a copy
-            return nearest(data.X, self.centres, self.scale)[0]
+            find = nearest if self.limits is None else nearest_by_known
+            return find(clipped(data, self.limits).X, self.centres, self.scale)[0]
         return nearest(self.points(data), self.centres)[0]
+
+    def describe_space(self, data: Examples) -> list[str]:
+        """What was done to the rows' cells before they were measured."""
+        from workbench.learning.cluster_space import describe_limits
+
+        notes = [describe_limits(data, self.limits), self.scale.describe()]
+        if self.limits is not None and data.has_missing:
+            notes.append("Rows with missing values are measured on their known values.")
+        return [note for note in notes if note]
 
 
 class TreeModel(Model):

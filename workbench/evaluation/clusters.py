@@ -7,7 +7,7 @@ import pandas as pd
 
 from workbench.api.cluster_views import cluster_name
 from workbench.api.views import TableColumn, TableView
-from workbench.data.arrays import Floats, Ints
+from workbench.data.arrays import Bools, Floats, Ints
 from workbench.data.columns import Column, counted, format_count, format_share
 from workbench.data.examples import Examples
 from workbench.errors import listed
@@ -25,7 +25,11 @@ _SEPARATION = [(0.7, "clearly separated"), (0.5, "fairly separated"), (0.25, "we
 
 class ClusterReport(Report):
     """``labels`` are the clusters of the table's ``rows``; -1 is none. ``profiles`` come in order
-    of importance. ``crosstab[class, cluster]`` compares a left-out ``target`` with the clusters."""
+    of importance. ``crosstab[class, cluster]`` compares a left-out ``target`` with the clusters.
+
+    ``null_silhouette`` is what data without clusters reaches, and real ones exceed
+    ``silhouette_needed``.
+    """
 
     rows: Ints
     labels: Ints
@@ -36,12 +40,23 @@ class ClusterReport(Report):
     target: Column | None
     classes: Ints
     crosstab: Floats
+    null_silhouette: float | None = None
+    silhouette_needed: float = -1.0
 
     @classmethod
     def of(
-        cls, data: Examples, labels: Ints, points: Floats, target: Column | None, classes: Floats
+        cls,
+        data: Examples,
+        labels: Ints,
+        points: Floats,
+        target: Column | None,
+        classes: Floats,
+        is_missing: Bools | None = None,
     ) -> "ClusterReport":
-        """``data`` is in the user's terms, ``points`` in the space where it was clustered."""
+        """``data`` is in the user's terms, ``points`` in the space where it was clustered.
+        ``is_missing`` marks the points' cells that were filled in from their centres."""
+        from workbench.learning.null_clusters import null_silhouette  # loads Numba
+
         k, weights = max(int(labels.max()) + 1, 1), data.weights
         inputs = zip(data.inputs, data.by_column, strict=True)
         profiles = [Profile.of(column, cells, labels, weights, k) for column, cells in inputs]
@@ -56,7 +71,12 @@ class ClusterReport(Report):
         sizes = np.bincount(labels + 1, weights, k + 1)[1:].astype(np.float64)
         found = (sizes, profiles, mean, sums / np.where(counts, counts, np.nan))
         compared = (target, codes, crosstab.reshape(n_classes, k).astype(np.float64))
-        return cls("Clustering of all the rows", [], [], data.rows, labels, *found, *compared)
+        report = cls("Clustering of all the rows", [], [], data.rows, labels, *found, *compared)
+        if mean is not None:
+            report.null_silhouette, report.silhouette_needed = null_silhouette(
+                points, weights, data.n_cases, int(np.count_nonzero(sizes)), is_missing
+            )
+        return report
 
     @cached_property
     def details(self) -> dict[str, Metric]:
@@ -119,16 +139,23 @@ class ClusterReport(Report):
         verdict = next(
             (text for least, text in _SEPARATION if self.silhouette > least), "overlapping"
         )
+        figures = f"silhouette {self.silhouette:.2f}"
+        if self.silhouette <= self.silhouette_needed:
+            verdict = "hardly clearer than in data without clusters"
+            figures += f" against {self.null_silhouette:.2f}"
+        elif self.null_silhouette is not None:
+            figures += f", against {self.null_silhouette:.2f} in data without clusters"
         top = self.profiles[0].importance
         leading = [own.column.name for own in self.profiles[:3] if own.importance >= top / 3]
         return (
-            f"Finds {count}, {verdict} (silhouette {self.silhouette:.2f}), "
+            f"Finds {count}, {verdict} ({figures}), "
             f"which differ most in {listed(leading)}.{outside}"
         )
 
     @property
     def warnings(self) -> list[str]:
-        if self.silhouette is None or self.silhouette > _SEPARATION[-1][0]:
+        needed = max(_SEPARATION[-1][0], self.silhouette_needed)
+        if self.silhouette is None or self.silhouette > needed:
             return self.cautions
         return [
             "These clusters divide the rows, but there are no clear gaps between them.",

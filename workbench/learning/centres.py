@@ -107,6 +107,21 @@ def nearest(
     return labels, squares
 
 
+@lean_kernel
+def measure_known(
+    points: Floats, centres: Floats, rows: Ints, labels: Ints, squares: Floats
+) -> None:
+    """Lower ``squares`` at the points' ``rows`` to the least over their known cells."""
+    for place in range(len(points)):
+        for centre in range(len(centres)):
+            total = 0.0
+            for axis in range(points.shape[1]):
+                cell = points[place, axis]
+                total += (cell - centres[centre, axis]) ** 2 if cell == cell else 0.0
+            if total < squares[rows[place]]:
+                labels[rows[place]], squares[rows[place]] = centre, total
+
+
 def spread_out_rows(
     points: Floats,
     weights: Floats,

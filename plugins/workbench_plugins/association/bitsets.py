@@ -43,7 +43,7 @@ def weigh_shared(one: Array, other: Array, weights: Ints) -> int:
 
 
 @lean_kernel
-def _shared(one: Array, other: Array, weights: Ints) -> int:
+def shared_weight(one: Array, other: Array, weights: Ints) -> int:
     return weigh_shared(one, other, weights) if len(weights) else shared_ones(one, other)
 
 
@@ -63,7 +63,7 @@ class Covers:
 
     def weight(self, cover: Array, other: Array | None = None) -> float:
         """Of the baskets in the cover, or in both covers."""
-        total = _shared(cover, cover if other is None else other, self._weights)
+        total = shared_weight(cover, cover if other is None else other, self._weights)
         return total if self._one == 1 else total / self._one
 
     def positions(self, cover: Array) -> Ints:

@@ -53,11 +53,16 @@ class Problem:
             classes = encode(table.frame, [target]).by_column[0]
             classes = classes[np.searchsorted(table.rows, examples.rows)]
         assert isinstance(fitted.model, ClusterModel)
+        model, prepared = fitted.model, fitted.prepared(examples)
         with blaming(fitted.title):
-            points = fitted.model.points(fitted.prepared(examples))
-        report = ClusterReport.of(examples, labels, points, target, classes)
-        scaling = fitted.model.scale.describe() if isinstance(fitted.model, CentresModel) else ""
-        return replace(report, notes=[*fitted.notes, *filter(None, [scaling])])
+            points = model.points(prepared)
+        notes, is_missing = [], None
+        if isinstance(model, CentresModel):
+            notes = model.describe_space(prepared)
+            if model.limits is not None and prepared.has_missing:
+                is_missing = np.isnan(prepared.X)
+        report = ClusterReport.of(examples, labels, points, target, classes, is_missing)
+        return replace(report, notes=[*fitted.notes, *notes])
 
 
 def pose(

@@ -24,7 +24,7 @@ from workbench.engine.plugins.blame import blaming
 from workbench.engine.plugins.current import registry
 from workbench.errors import WorkbenchError
 from workbench.evaluation.rule import Rule
-from workbench.learning.formulas.building import call
+from workbench.learning.formulas.building import call, field
 from workbench.learning.formulas.tree import Field, Node, names_in
 from workbench.storage.exports.preparing import prepare
 
@@ -134,11 +134,20 @@ def _outputs(fitted: FittedModel, plan: Plan) -> Sequence[Node]:
 
 def _nearest_centre(model: CentresModel, plan: Plan) -> Field:
     named = [Column(own.name) for own in plan.fields]
+    if model.limits is not None:
+        for position, (low, high) in enumerate(model.limits.T.tolist()):
+            for function, limit in (("max", low), ("min", high)):
+                if np.isfinite(limit):
+                    formula = call(function, field(named[position]), limit)
+                    title = f"{plan.inputs[position].name} clipped"
+                    named[position] = Column(plan.define(title, formula).name)
     pairs = zip(plan.inputs, model.scale.formulas(named), strict=True)
     point = [plan.define(f"{column.name} scaled", formula) for column, formula in pairs]
     closeness = []
     for centre in model.centres.tolist():
         gaps = [call("+", own, -middle) for own, middle in zip(point, centre, strict=True)]
+        if model.limits is not None:
+            gaps = [call("coalesce", gap, 0) for gap in gaps]
         squares = call("+", *(call("*", gap, gap) for gap in gaps))
         closeness.append(plan.define("closeness", call("negate", squares)))
     # Where the squares overflow, no centre is nearer than the first.

@@ -39,7 +39,7 @@ def _best(
     confidence = params.min_confidence or 0.0
     lengths = params.max_length, params.max_consequent
     best = best_rules(baskets, params.best, confidence, *lengths, memory, context)
-    rules = best.maker.finish(best.rules)
+    rules = best.maker.finish(best.rules, best.margins)
     model = AprioriModel(best.maker.sets, not best.ran_out, rules, None, confidence, best.n_clear)
     if best.ran_out:
         model.warnings = _out_of_memory(model.itemsets, 1, params)

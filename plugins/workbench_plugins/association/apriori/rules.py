@@ -73,7 +73,8 @@ class RuleMaker:
         confidence = self._count[rules[:, 0]] / self._count[rules[:, 1]]
         return np.lexsort([-confidence, -self.surplus(rules)])
 
-    def finish(self, rules: api.Ints) -> api.AssociationRules:
+    def finish(self, rules: api.Ints, margins: api.Floats | None = None) -> api.AssociationRules:
+        """Rules with ``margins`` were judged on known rows, and found not to be redundant."""
         is_side = np.zeros(len(self.sets) + 1, bool)
         is_side[rules[:, 1:]] = True
         side_of = np.cumsum(is_side, dtype=np.int32) - 1
@@ -83,5 +84,6 @@ class RuleMaker:
             side_of[rules[:, 2]],
             self.sets.count[rules[:, 0]],
             self.sets.n_baskets,
-            self.redundant(rules),
+            self.redundant(rules) if margins is None else np.zeros(len(rules), bool),
+            known_margins=margins,
         )

@@ -17,9 +17,12 @@ from workbench_plugins.association.chance import (
     effective_share,
     least_effective_share,
 )
+from workbench_plugins.association.known import Judged, KnownRows
 
 _FIRST_SUPPORT, _SUPPORT_STEP = 0.1, 3
 _MOST_DIVISIONS = 1_500_000
+_RULES_AT_ONCE, _MOST_WORDS_JUDGED = 5_000, 100_000_000
+_WORDS_PER_RULE, _WEIGHTED_WORD = 100, 8  # their cost, in words of a bitset
 _COMMONEST_ITEMS = 1_000
 _LEAST_EXPECTED = 5
 _RULES_TO_SUGGEST = 20
@@ -32,6 +35,8 @@ class BestRules:
     maker: RuleMaker
     rules: api.Ints
     n_clear: int
+    surplus: api.Floats
+    margins: api.Floats | None
     ran_out: bool
 
 
@@ -52,6 +57,7 @@ def best_rules(
     """
     floor, covers = min(2, baskets.total), Covers(baskets)
     min_count = max(floor, math.ceil(_FIRST_SUPPORT * baskets.total))
+    known = KnownRows.of(covers)
     best: BestRules | None = None
     while True:
         miner = Miner(baskets, min_count, memory, context)
@@ -62,15 +68,21 @@ def best_rules(
             divisions_left -= miner.sets.levels[-1].kept << size
             size += 1
         maker = RuleMaker(miner.sets)
-        rules = maker.divide(min_confidence, max_consequent, memory, context)
+        # On the known rows a rule can be more confident than on all.
+        rules = maker.divide(0 if known else min_confidence, max_consequent, memory, context)
         ran_out = (miner.ran_out and size == 2) or maker.stopped_at is not None
-        found = BestRules(maker, *_choose(maker, covers, rules, n_wanted), ran_out)
+        if known:
+            chosen = _choose_on_known(maker, known, rules, n_wanted, min_confidence, context)
+            found = BestRules(maker, *chosen, ran_out)
+        else:
+            rules, n_clear = _choose(maker, covers, rules, n_wanted)
+            found = BestRules(maker, rules, n_clear, maker.surplus(rules), None, ran_out)
         if best is not None and (
             ran_out or found.n_clear < min(best.n_clear, len(found.rules) / 2)
         ):
             return best  # the wider search had to be too shallow
         best, is_full = found, found.n_clear == n_wanted
-        needed = math.ceil(maker.surplus(best.rules)[-1]) if is_full else min_count // _SUPPORT_STEP
+        needed = math.ceil(best.surplus[-1]) if is_full else min_count // _SUPPORT_STEP
         if max(needed, floor) >= min_count or (miner.ran_out and is_full) or divisions_left < 0:
             return best
         while not is_full and needed > max(miner.best_missed, floor):
@@ -103,6 +115,58 @@ def _choose(
     return rules[order], int(is_clear[order].sum())
 
 
+def _judged(maker: RuleMaker, known: KnownRows, rules: api.Ints, shares: api.Floats) -> Judged:
+    sides = maker.sets.flat(rules[:, 1:].ravel())
+    return known.judge(sides.starts, sides.members, shares)
+
+
+def _choose_on_known(
+    maker: RuleMaker,
+    known: KnownRows,
+    rules: api.Ints,
+    n_wanted: int,
+    min_confidence: float,
+    context: api.Context,
+) -> tuple[api.Ints, int, api.Floats, api.Floats]:
+    """As ``_choose``, with each rule's surplus and margins on its known rows.
+
+    Pairs are judged first, then longer rules by the most surplus that they could have, until
+    none could make the list or the work limit is reached.
+    """
+    sets, baskets = maker.sets, known.covers.baskets
+    missing = np.zeros(len(sets) + 1)  # the most rows in which a set's columns are not all known
+    for size in range(1, sets.longest + 1):
+        nodes = np.array(sets.nodes_of_size(size))
+        missing[nodes] = missing[sets.parent[nodes]] + known.missing[sets.ranking[sets.item[nodes]]]
+    both, left, right = sets.count[rules.T].astype(np.float64)
+    left = np.maximum(left - missing[rules[:, 2]], both)
+    right = np.maximum(right - missing[rules[:, 1]], both)
+    bounds = both - left * right / baskets.total
+    bounds[sets.sizes[rules[:, 0]] == 2] = np.inf
+    words = known.bits.shape[1] * (1 if baskets.weights is None else _WEIGHTED_WORD)
+    most = max(_MOST_WORDS_JUDGED // (words + _WORDS_PER_RULE), _RULES_AT_ONCE)
+    queue = np.argsort(-bounds, kind="stable")[: min(most, np.count_nonzero(bounds > 0))]
+    needed = beyond_chance(sum(level.counted for level in sets.levels[1:]))
+    share, floor, kept = effective_share(baskets), 0.0, rules[:0]
+    for part in np.split(queue, range(_RULES_AT_ONCE, len(queue), _RULES_AT_ONCE)):
+        context.progress(None, "Judging rules on the rows where their columns are known")
+        kept = np.concatenate([kept, rules[part[bounds[part] >= floor]]])
+        judged = _judged(maker, known, kept, np.full(len(kept), share))
+        confidence, is_clear = judged.both / judged.margins[:, 1], judged.evidence >= needed
+        order = np.lexsort([-confidence, -judged.surplus, ~is_clear])
+        order = order[((judged.evidence > 0) & (confidence >= min_confidence))[order]][:n_wanted]
+        kept = kept[order]
+        floor = judged.surplus[order[-1]] if is_clear[order].sum() == n_wanted else 0.0
+        if len(part) and bounds[part[-1]] < floor:
+            break
+    wholes = map(sets.flat(kept[:, 0]).members_of, range(len(kept)))
+    shares = np.minimum([least_effective_share(known.covers, [items]) for items in wholes], share)
+    judged = _judged(maker, known, kept, shares)
+    order = np.argsort(judged.evidence < needed, kind="stable")
+    n_clear = int(np.count_nonzero(judged.evidence >= needed))
+    return kept[order], n_clear, judged.surplus[order], judged.margins[order]
+
+
 def competing_rules(baskets: api.Baskets, context: api.Context) -> api.AssociationRules:
     """Rules between common items that meet less often than chance explains, or never."""
     common = np.sort(np.argsort(-baskets.item_totals, kind="stable")[:_COMMONEST_ITEMS])
@@ -118,11 +182,18 @@ def competing_rules(baskets: api.Baskets, context: api.Context) -> api.Associati
     if baskets.attributes:  # two values of one attribute exclude each other by definition
         attribute = np.unique(baskets.attributes, return_inverse=True)[1][sets.ranking]
         tested &= attribute[rules[:, 1] - 1] != attribute[rules[:, 2] - 1]
-    rules, evidence = rules[tested], np.empty(tested.sum())
+    rules, evidence, maker = rules[tested], np.empty(tested.sum()), RuleMaker(sets)
+    if known := KnownRows.of(Covers(baskets)):
+        evidence = _judged(maker, known, rules, shares[tested]).evidence
+        rules = rules[evidence <= -beyond_chance(len(rules))]
+        rules = np.concatenate([rules, rules[:, [0, 2, 1]]])
+        judged = _judged(maker, known, rules, np.ones(len(rules)))
+        order = np.argsort(judged.surplus, kind="stable")
+        return maker.finish(rules[order], judged.margins[order])
     both, first, second = (counts[nodes] for nodes in rules.T)
     dividing.weigh_pairs(both, first, second, float(baskets.total), shares[tested], evidence)
     rules = rules[evidence <= -beyond_chance(len(rules))]
-    rules, maker = np.concatenate([rules, rules[:, [0, 2, 1]]]), RuleMaker(sets)
+    rules = np.concatenate([rules, rules[:, [0, 2, 1]]])
     return maker.finish(np.ascontiguousarray(rules[maker.by_leverage(rules)[::-1]]))
 
 

@@ -1,6 +1,8 @@
 """The best rules of some baskets, one length after another."""
 
 import math
+from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from workbench import api
 from workbench_plugins.association.bitsets import Covers, whole_weights
 from workbench_plugins.association.itrule.search import Problem, search_from
+from workbench_plugins.association.known import KnownRows
 
 
 class Rule(NamedTuple):
@@ -17,6 +20,10 @@ class Rule(NamedTuple):
     conditions: tuple[int, ...]
     item: int
     rises: bool
+
+    def rank(self) -> tuple[object, ...]:
+        """A sort key that puts the best first, and of equal rules the shorter."""
+        return -round(self.j, 12), len(self.conditions), self[1:]
 
 
 class Ranking(NamedTuple):
@@ -31,37 +38,73 @@ class Ranking(NamedTuple):
     complete: bool
 
 
+class _Search(NamedTuple):
+    """The ``claims`` whose attributes are known in the same rows; None stands for all rows."""
+
+    problem: Problem
+    claims: api.Ints
+    is_known: api.Bools | None
+
+
+def _by_known_rows(
+    attributes: api.Ints, known: KnownRows | None
+) -> Iterator[tuple[api.Ints, api.Bools | None]]:
+    if known is None:
+        yield np.arange(len(attributes)), None
+        return
+    alike: dict[bytes, list[int]] = {}
+    for attribute in np.unique(attributes).tolist():
+        alike.setdefault(known.bits[attribute].tobytes(), []).append(attribute)
+    for bits, group in alike.items():
+        is_known = np.unpackbits(np.frombuffer(bits, np.uint8), bitorder="little").view(bool)
+        yield np.flatnonzero(np.isin(attributes, group)), is_known
+
+
 class Miner:
     """Searches for rules that conclude the ``wanted`` items. In plain baskets, each item is an
-    attribute of its own."""
+    attribute of its own. A conclusion is sought in the rows where its attribute is known."""
 
-    def __init__(self, covers: Covers, wanted: api.Bools, distinct: bool) -> None:
-        self._covers, baskets = covers, covers.baskets
+    def __init__(
+        self, covers: Covers, wanted: api.Bools, distinct: bool, known: KnownRows | None = None
+    ) -> None:
+        self._covers, self._distinct, baskets = covers, distinct, covers.baskets
         weights, one = whole_weights(baskets)
         counts, total = baskets.item_totals * one, baskets.total * one
         self.attributes = np.unique(baskets.attributes or baskets.items, return_inverse=True)[1]
         self._items = np.argsort(counts, kind="stable")
         rank_of = np.argsort(self._items)
-        self._varies = counts < total
+        totals = total - (known.missing * one if known else np.zeros_like(counts))
+        self._varies = counts < totals
         wanted = wanted & self._varies
         # To make one of two values less likely is to make the other more likely.
         has_twin = np.bincount(self.attributes, wanted)[self.attributes] == 2
         can_fall = wanted & ~(has_twin & (np.bincount(self.attributes)[self.attributes] == 2))
         self._claimed, falls = np.nonzero(np.column_stack([wanted, can_fall]))
-        hits = np.where(falls, total - counts[self._claimed], counts[self._claimed])
-        self._problem = Problem(
+        self._rises, among = falls == 0, totals[self._claimed]
+        hits = np.where(falls, among - counts[self._claimed], counts[self._claimed])
+        shared = (
             np.array(baskets.starts),
             rank_of.astype(np.uint32)[baskets.members],
             self.attributes[self._items],
-            rank_of[self._claimed],
-            falls == 0,
-            np.log2(total / hits) / total,
-            np.log2(total / (total - hits)) / total,
-            hits / total,
-            distinct,
-            weights,
-            total,
         )
+        self._searches = [
+            _Search(
+                Problem(
+                    *shared,
+                    rank_of[self._claimed[claims]],
+                    self._rises[claims],
+                    np.log2(among / hits)[claims] / total,
+                    np.log2(among / (among - hits))[claims] / total,
+                    (hits / among)[claims],
+                    distinct,
+                    weights,
+                    total,
+                ),
+                claims,
+                is_known,
+            )
+            for claims, is_known in _by_known_rows(self.attributes[self._claimed], known)
+        ]
 
     def n_possible(self, length: int) -> int:
         """At most how many rules of so many conditions there are to choose from."""
@@ -71,13 +114,18 @@ class Miner:
         """Short rules come first: they raise the floor that prunes the long ones, and win ties."""
         heap, rules = np.zeros(count), list[Rule]()
         tallies, floors = np.zeros((max_conditions, 3), np.int64), []
-        firsts = np.flatnonzero(self._varies[self._items] | (not self._problem.distinct))[::-1]
+        firsts = np.flatnonzero(self._varies[self._items] | (not self._distinct))[::-1]
         for length, tally in enumerate(tallies, 1):
             found, text = [np.zeros(0)], f"Rules of {api.counted(length, 'condition')}"
-            for done, first in enumerate(firsts.tolist()):
+            for (done, first), search in product(enumerate(firsts.tolist()), self._searches):
                 context.progress((length - 1 + done / len(firsts)) / max_conditions, text)
                 baskets = self._covers.holders(self._items[first])
-                own, taken = search_from(self._problem, first, baskets, length, heap, tally, steps)
+                if search.is_known is not None:
+                    baskets = baskets[search.is_known[baskets]]
+                if not len(baskets):
+                    continue
+                own, taken = search_from(search.problem, first, baskets, length, heap, tally, steps)
+                own[1 :: length + 2] = search.claims[own[1 :: length + 2].astype(np.int64)]
                 found.append(own)
                 if (steps := steps - taken) < 0:
                     break
@@ -86,11 +134,11 @@ class Miner:
             floors.append(heap[0])
             if steps < 0:
                 break
-        rules.sort(key=lambda rule: (-round(rule.j, 12), len(rule.conditions), rule[1:]))
+        rules.sort(key=Rule.rank)
         return Ranking(rules[:count], tallies[: len(floors)], np.array(floors), steps >= 0)
 
     def _rules(self, table: api.Floats) -> list[Rule]:
         claims = table[:, 1].astype(np.int64)
         conditions = np.sort(self._items[table[:, 2:].astype(np.int64)]).tolist()
-        items, rises = self._claimed[claims].tolist(), self._problem.rises[claims].tolist()
+        items, rises = self._claimed[claims].tolist(), self._rises[claims].tolist()
         return list(map(Rule, table[:, 0].tolist(), map(tuple, conditions), items, rises))

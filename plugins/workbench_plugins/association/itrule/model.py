@@ -65,7 +65,7 @@ class ItruleModel(api.AssociationModel):
             return f"{found} no rule that stands out from chance."
         best, n_unclear = int(self.is_clear.argmax()), len(rules) - self.n_clear
         given, then = (rules.sides.text(side[best]) for side in (rules.left, rules.right))
-        usual = api.format_share(rules.sides.counts[rules.right[best]] / rules.n_baskets)
+        usual = api.format_share(rules.margins[2, best] / rules.margins[0, best])
         others = f", and {n_unclear:,} more that could be chance" * bool(n_unclear)
         return (
             f"{found} {self.score()}{others}. The best: with “{given}”, “{then}” "

@@ -25,12 +25,14 @@ def select_rule(model: ItruleModel, data: api.Baskets, rule: int) -> api.Selecti
 def j_measure(model: ItruleModel, data: api.Baskets, request: api.Request) -> api.View:
     listed = model.rules
     j, coverage = listed.measure("j"), listed.measure("coverage")
-    usual = listed.sides.counts[listed.right] / listed.n_baskets
+    usual = listed.margins[2] / listed.margins[0]
     return api.TableView(
         [
             api.TableColumn("Rule", [listed.describe(rule) for rule in range(len(listed))]),
             api.TableColumn("Coverage", coverage, "percent", "The share of rows with the IF side."),
-            api.TableColumn("Usually", usual, "percent", "The THEN side's share of all rows."),
+            api.TableColumn(
+                "Usually", usual, "percent", "The THEN side's share of the known rows."
+            ),
             api.TableColumn(
                 "Given IF",
                 listed.measure("confidence"),

@@ -22,7 +22,8 @@ class KMeansParams(api.Params):
     )
     scale: bool = api.param(
         True,
-        "Give every number a standard deviation of 1, so that its unit does not matter.",
+        "Give every number a standard deviation of 1, so that its unit does not matter, and "
+        "clip wild values.",
         title="Scale the numbers",
     )
     start: Literal["k-means++", "random"] = api.param(
@@ -106,9 +107,9 @@ KMEANS = api.Technique(
     params=KMeansParams,
     memory=lambda size, params: 12 * size.cells + 80 * size.rows,
     tasks=["clustering"],
-    capabilities=api.Capabilities(weights=True, threads=True),
+    capabilities=api.Capabilities(missing=True, weights=True, threads=True),
     traits=api.Traits(
-        explains="fully", quick_up_to=2_000_000, missing_values="Mean or commonest value"
+        explains="fully", quick_up_to=2_000_000, missing_values="Left out of distances"
     ),
     renderers=[
         api.Renderer("Choice of k", _choice_of_k),

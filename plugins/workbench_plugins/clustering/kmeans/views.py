@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench import api
-from workbench.api.clusters import cluster_name, cluster_scatter, nearest
+from workbench.api.clusters import Space, cluster_name, cluster_scatter, nearest
 from workbench_plugins.clustering.kmeans.model import KMeansModel
 from workbench_plugins.clustering.kmeans.survey import survey
 
@@ -50,9 +50,10 @@ def working(model: KMeansModel, data: api.Examples, request: api.Request) -> api
 
 def choice_of_k(model: KMeansModel, data: api.Examples, request: api.Request) -> api.View:
     k = len(model.centres)
-    found = model.survey or survey(
-        model.points(data), data, api.Context(np.random.default_rng(0)), also=k
-    )
+    if (found := model.survey) is None:
+        rng = np.random.default_rng(0)
+        points = Space.fit(data, model.scale.changes).completed(rng)
+        found = survey(points, data, api.Context(rng), also=k)
     guides = [api.Guide(f"Suggested: {found.suggested}", found.suggested)]
     guides += [api.Guide(f"This run: {k}", k, colour=1)] * (k != found.suggested)
     clarity = api.Line("", found.ks, found.silhouettes, colour=2)

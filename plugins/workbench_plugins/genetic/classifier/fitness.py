@@ -7,6 +7,7 @@ from workbench.api.kernels import lean_kernel, ones_in
 from workbench_plugins.genetic.classifier.elements import Elements, packed
 
 _ROWS_PER_CONDITION = 0.5
+_RANKING_CAUTION = 0.2
 _LEAST_ODDS = 1e-3
 
 
@@ -85,10 +86,17 @@ class Judge:
     def predictive(self, members: api.Floats) -> api.Floats:
         """Accuracy, drawn towards the class's share by √rows made-up rows (the m-estimate), with
         half a row forfeited for each condition."""
+        return self._estimate(members, self._caution)
+
+    def ranking(self, members: api.Floats) -> api.Floats:
+        """The same estimate with more made-up rows the rarer the class is, which favours elements
+        that are wide enough to be trusted."""
+        return self._estimate(members, self._caution * max(_RANKING_CAUTION / self._prior, 1))
+
+    def _estimate(self, members: api.Floats, caution: float) -> api.Floats:
         right, wrong, lengths = self._matches(members, self._whole)
         earned = np.maximum(right - _ROWS_PER_CONDITION * lengths, 0)
-        estimate = (earned + self._caution * self._prior) / (right + wrong + self._caution)
-        return np.where(right > 0, estimate, 0)
+        return np.where(right > 0, (earned + caution * self._prior) / (right + wrong + caution), 0)
 
     def textbook(self, members: api.Floats) -> api.Floats:
         n, m = self.single_matches(members)

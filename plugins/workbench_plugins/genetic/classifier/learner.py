@@ -19,6 +19,8 @@ _FEWEST_OF_A_CLASS = 500
 # Many elements say much the same, so the plain length overstates what choosing one costs.
 _LENGTH_WEIGHT = 0.5
 _TRIES = 2
+_RARE = 0.5  # of the commonest class
+_LEAST_UNCOVERED = 0.25
 
 
 def fit(data: api.Examples, params: ClassifierParams, context: api.Context) -> ElementsModel:
@@ -67,32 +69,48 @@ class _Learner:
         return Conditions.of(self.elements.conditions_at(np.flatnonzero(is_named[:-1])))
 
     def _cover(self, elements: Elements, classes: list[int]) -> None:
-        """Keep the fittest element, set its rows aside, and search again. The commonest class
-        needs no elements: it gets the rows that are left."""
+        """Cover each class but the commonest, which gets the rows that are left.
+
+        A rare class is seldom the commonest anywhere, so it then gets rules that only raise its
+        probability. They come last, where they take no rows from the rules that predict a class.
+        """
         is_left = np.ones(len(self.data), bool)
-        for done, outcome in enumerate(classes[:-1]):
-            kept = failures = 0
-            while kept < self.params.max_elements and failures < _TRIES:
-                own = is_left[self.sampled] & (self.y == outcome)
-                others = is_left[self.sampled] & ~own
-                if not (own.any() and others.any()):
-                    break
-                # The number of searches is not known, so each takes a share of what remains.
-                stages = done + 1 - 0.8 ** (kept + failures + np.arange(2))
-                judge = Judge(elements, self.weights, own, others, self.units[outcome])
-                span = stages / (len(classes) - 1)
-                found = self._evolve(elements, judge, judge.predictive, outcome, span)
-                spelling, left = elements.spelt(found.best), np.flatnonzero(is_left)
-                covered = rows_meeting(elements.conditions_at(spelling), self.data, left)
-                inside = self._totals(covered)
-                saved = _bits_saved(inside, self._totals(left), outcome)
-                cost = _LENGTH_WEIGHT * elements.length_in_bits(spelling)
-                if inside.argmax() == outcome and saved > cost > 0:
-                    self._keep(elements.conditions_at(spelling), found.fitness)
-                    is_left[covered] = False
-                    kept += 1
-                else:
-                    failures += 1
+        is_rare = self.totals < _RARE * self.totals.max()
+        turns = [(outcome, True) for outcome in classes[:-1]]
+        turns += [(outcome, False) for outcome in classes if is_rare[outcome]]
+        for done, (outcome, must_win) in enumerate(turns):
+            uncovered = self._totals(np.flatnonzero(is_left))[outcome] / self.totals[outcome]
+            if must_win or uncovered >= _LEAST_UNCOVERED:
+                span = (done + np.arange(2)) / len(turns)
+                self._cover_class(elements, outcome, must_win, is_left, span)
+
+    def _cover_class(
+        self, elements: Elements, outcome: int, must_win: bool, is_left: api.Bools, span: api.Array
+    ) -> None:
+        """Keep the fittest element, set its rows aside, and search again."""
+        kept, failures = sum(own.kept for own in self.searches if own.outcome == outcome), 0
+        while kept < self.params.max_elements and failures < _TRIES:
+            own = is_left[self.sampled] & (self.y == outcome)
+            others = is_left[self.sampled] & ~own
+            if not (own.any() and others.any()):
+                break
+            # The number of searches is not known, so each takes a share of what remains.
+            stages = span[1] - np.ptp(span) * 0.8 ** (kept + failures + np.arange(2))
+            judge = Judge(elements, self.weights, own, others, self.units[outcome])
+            fitness = judge.predictive if must_win else judge.ranking
+            found = self._evolve(elements, judge, fitness, outcome, stages)
+            spelling, left = elements.spelt(found.best), np.flatnonzero(is_left)
+            covered = rows_meeting(elements.conditions_at(spelling), self.data, left)
+            inside, everywhere = self._totals(covered), self._totals(left)
+            saved = _bits_saved(inside, everywhere, outcome)
+            cost = _LENGTH_WEIGHT * elements.length_in_bits(spelling)
+            is_raised = inside[outcome] * everywhere.sum() > everywhere[outcome] * inside.sum()
+            if (inside.argmax() == outcome if must_win else is_raised) and saved > cost > 0:
+                self._keep(elements.conditions_at(spelling), found.fitness, int(inside.argmax()))
+                is_left[covered] = False
+                kept += 1
+            else:
+                failures += 1
 
     def _rank(self, elements: Elements, classes: list[int]) -> None:
         """Keep each class's fittest different elements."""
@@ -109,7 +127,7 @@ class _Learner:
                 if fitness > 0:
                     fittest.setdefault(tuple(elements.conditions_at(spelling)), fitness)
             for conditions, fitness in list(fittest.items())[: self.params.elements]:
-                self._keep(list(conditions), fitness)
+                self._keep(list(conditions), fitness, outcome)
 
     def _evolve(
         self,
@@ -139,10 +157,10 @@ class _Learner:
         self.searches.append(ClassSearch(outcome, 0, history))
         return found
 
-    def _keep(self, conditions: list[Condition], fitness: float) -> None:
+    def _keep(self, conditions: list[Condition], fitness: float, outcome: int) -> None:
         self.searches[-1].kept += 1
         self.rules.append(conditions)
-        self.outcomes.append(self.searches[-1].outcome)
+        self.outcomes.append(outcome)
         self.fitness.append(fitness)
 
     def _totals(self, rows: api.Ints) -> api.Floats:

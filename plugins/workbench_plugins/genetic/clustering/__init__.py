@@ -41,8 +41,10 @@ GA_CLUSTERING = api.Technique(
     params=ClusteringParams,
     memory=lambda size, params: 16 * size.cells + 80 * size.rows,
     tasks=["clustering"],
-    capabilities=api.Capabilities(weights=True, threads=True),
-    traits=api.Traits(explains="partly", quick_up_to=1_000_000),
+    capabilities=api.Capabilities(missing=True, weights=True, threads=True),
+    traits=api.Traits(
+        explains="partly", quick_up_to=1_000_000, missing_values="Left out of distances"
+    ),
     renderers=[
         api.Renderer("Centres", views.centres, wide=True, select=views.rows_of_cluster),
         api.Renderer("Fitness", views.fitness),

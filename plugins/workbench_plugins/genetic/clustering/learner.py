@@ -6,8 +6,7 @@ import numpy as np
 
 from workbench import api
 from workbench.api import genetic
-from workbench.api.clusters import nearest, spread_out_rows
-from workbench.api.preparation import Scale
+from workbench.api.clusters import Space, nearest, nearest_by_known, spread_out_rows
 from workbench_plugins.genetic.clustering import ClusteringParams
 from workbench_plugins.genetic.clustering.centres import Centres
 from workbench_plugins.genetic.clustering.model import EvolvedCentres
@@ -20,10 +19,8 @@ _MOST_FINAL_STEPS = 100
 
 
 def fit(data: api.Examples, params: ClusteringParams, context: api.Context) -> EvolvedCentres:
-    if not data.inputs:
-        raise api.WorkbenchError("The inputs have no values, so there is nothing to cluster.")
-    scale = Scale.fit(data, context.threads) if params.scale else Scale.unchanged(data)
-    points, k = scale.points(data, context.threads), params.k
+    space = Space.fit(data, params.scale, context.threads)
+    points, k = space.completed(context.rng), params.k
     if max(points.max(), -points.min()) > _LARGEST:
         raise api.WorkbenchError("Some numbers are too large to measure distances. Scale them.")
     rows, weights = _sample(points, data.weights, k, context.rng)
@@ -51,13 +48,19 @@ def fit(data: api.Examples, params: ClusteringParams, context: api.Context) -> E
         best = _settled(best, Centres(points, data.weights), context.part(0.8, 1))
     centres = best.reshape(k, -1)
     # The largest cluster comes first, so that numbers do not depend on a chromosome's order.
-    find = partial(nearest, data.X, scale=scale, threads=context.threads)
+    find = partial(nearest_by_known, space.points, threads=context.threads)
     order = np.argsort(-np.bincount(find(centres)[0], data.weights, k), kind="stable")
     labels, squares = find(centres[order])
     sizes = np.bincount(labels, data.counts, k).astype(np.int64)
     fitness = float(np.sqrt(squares) @ data.weights)
     return EvolvedCentres(
-        scale, centres[order][sizes > 0], fitness, sizes[sizes > 0], len(rows), evolution
+        space.scale,
+        centres[order][sizes > 0],
+        fitness,
+        sizes[sizes > 0],
+        len(rows),
+        evolution,
+        limits=space.limits,
     )
 
 
