@@ -27,15 +27,18 @@ class Judged(NamedTuple):
 
 class KnownRows:
     """For each attribute, the rows in which it is known. ``missing`` is the weight of the others,
-    for each item."""
+    for each item. An attribute with a single value is a tick box: a blank there means "no"."""
 
     def __init__(self, covers: Covers, attributes: api.Ints) -> None:
         self.covers, self.attributes, baskets = covers, attributes, covers.baskets
         holds = np.zeros((attributes.max() + 1, (len(baskets) + 63) // 64 * 64), bool)
         owners = np.repeat(np.arange(len(baskets)), np.diff(baskets.starts))
         holds[attributes[baskets.members], owners] = True
+        is_tick_box = np.bincount(attributes) == 1
+        holds[is_tick_box, : len(baskets)] = True
         self.bits = np.packbits(holds, axis=1, bitorder="little").view(np.uint64)
-        self.missing = (baskets.total - np.bincount(attributes, baskets.item_totals))[attributes]
+        missing = baskets.total - np.bincount(attributes, baskets.item_totals)
+        self.missing = np.where(is_tick_box, 0, missing)[attributes]
 
     @classmethod
     def of(cls, covers: Covers) -> "KnownRows | None":
@@ -43,9 +46,12 @@ class KnownRows:
         baskets = covers.baskets
         if not baskets.attributes:
             return None
-        names, attributes = np.unique(baskets.attributes, return_inverse=True)
+        attributes = np.unique(baskets.attributes, return_inverse=True)[1]
         n_rows = len(baskets) if baskets.weights is None else np.count_nonzero(baskets.weights)
-        return None if len(baskets.members) == n_rows * len(names) else cls(covers, attributes)
+        if len(baskets.members) == n_rows * (attributes.max() + 1):
+            return None
+        has_gaps = np.bincount(attributes, baskets.counts) < n_rows
+        return cls(covers, attributes) if has_gaps[np.bincount(attributes) > 1].any() else None
 
     def judge(self, starts: api.Ints, members: api.Ints, shares: api.Floats) -> Judged:
         """Rule ``r`` has the sides ``2r`` and ``2r + 1`` of the sets in ``starts`` and ``members``,

@@ -33,6 +33,7 @@ def brute_force(baskets, attribute=None):
     n, items = len(baskets), range(len(baskets.items))
     rows = [set(baskets.holding([item]).tolist()) for item in items]
     owners, found = baskets.attributes or baskets.items, {}
+    known = [set().union(*(rows[i] for i in items if owners[i] == owner)) for owner in owners]
     for given in (own for size in (1, 2, 3) for own in combinations(items, size)):
         covered = set.intersection(*(rows[item] for item in given))
         for item in items if covered else ():
@@ -41,10 +42,15 @@ def brute_force(baskets, attribute=None):
                 owners[item],
             ):
                 continue
-            p, q = len(rows[item]) / n, len(covered & rows[item]) / len(covered)
+            judged = set(range(n))
+            if baskets.attributes:
+                judged = judged.intersection(*(known[own] for own in (*given, item)))
+            if not (seen := covered & judged):
+                continue
+            p, q = len(rows[item] & judged) / len(judged), len(seen & rows[item]) / len(seen)
             if q > p or (q < p and owners.count(owners[item]) != 2):
                 bits = sum(a * math.log2(a / b) for a, b in [(q, p), (1 - q, 1 - p)] if a)
-                found[given, item, q > p] = round(bits * len(covered) / n, 12), covered
+                found[given, item, q > p] = round(bits * len(seen) / n, 12), covered
     return dict(sorted(found.items(), key=lambda own: (-own[1][0], len(own[0][0]), own[0])))
 
 

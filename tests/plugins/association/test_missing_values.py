@@ -40,3 +40,9 @@ def test_measures_are_those_of_the_known_rows(survey, technique, weighted):
         confidence = known[left & right].sum() / known[left].sum()
         assert rule.confidence == pytest.approx(confidence)
         assert rule.lift == pytest.approx(confidence * known.sum() / known[right].sum())
+
+
+def test_a_blank_tick_box_means_no(survey, technique):
+    ticks = np.where(survey.a == "yes", "ticked", None)
+    rows = survey[["d", "e"]].assign(p=ticks, q=ticks)
+    assert wb.fit(technique, rows).model.rules.frame().lift[0] == pytest.approx(2, abs=0.1)

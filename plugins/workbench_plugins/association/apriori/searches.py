@@ -22,7 +22,7 @@ from workbench_plugins.association.known import Judged, KnownRows
 _FIRST_SUPPORT, _SUPPORT_STEP = 0.1, 3
 _MOST_DIVISIONS = 1_500_000
 _RULES_AT_ONCE, _MOST_WORDS_JUDGED = 5_000, 100_000_000
-_WORDS_PER_RULE, _WEIGHTED_WORD = 100, 8  # their cost, in words of a bitset
+_WORDS_PER_RULE, _WEIGHTED_WORD = 400, 8  # their cost, in words of a bitset
 _COMMONEST_ITEMS = 1_000
 _LEAST_EXPECTED = 5
 _RULES_TO_SUGGEST = 20
