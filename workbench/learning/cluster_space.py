@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from workbench.data.arrays import Floats, Ints
 from workbench.data.examples import Examples
@@ -16,7 +17,7 @@ _SUSPECT_DEVIATIONS = 6  # a column within these is not searched for wild cells
 _FEWEST_CASES = 20
 _FEWEST_OF_A_GROUP = 5
 _DONORS, _FEWEST_DONORS = 128, 16
-_ROWS_AT_ONCE = 2_048
+_ROWS_AT_ONCE = 512
 
 
 class Space(NamedTuple):
@@ -47,6 +48,10 @@ class Space(NamedTuple):
         """
         if not self.has_missing:
             return self.points
+        with threadpool_limits(1):  # more threads round differently, and crawl on small matrices
+            return self._from_donors(rng)
+
+    def _from_donors(self, rng: np.random.Generator) -> Floats:
         points, is_known = self.points.copy(), ~np.isnan(self.points)
         donors = rng.permutation(len(points))[:_DONORS]
         for axis in np.flatnonzero(is_known[donors].sum(axis=0) < _FEWEST_DONORS):
@@ -63,8 +68,11 @@ class Space(NamedTuple):
             # Donors that share no known cell with a row come last, in random order.
             is_apart = ~np.isfinite(squares)
             squares[is_apart] = 1e300 * (1 + rng.random(int(is_apart.sum())))
-            for axis in np.flatnonzero(~known.all(axis=0) & has.any(axis=0)):
-                lacking, able = np.flatnonzero(known[:, axis] == 0), np.flatnonzero(has[:, axis])
+            best = squares.argmin(axis=1)
+            cells = np.where(known, cells, given[best])
+            is_open = (known == 0) & (has[best] == 0)  # the nearest donor lacks these too
+            for axis in np.flatnonzero(is_open.any(axis=0) & has.any(axis=0)):
+                lacking, able = np.flatnonzero(is_open[:, axis]), np.flatnonzero(has[:, axis])
                 cells[lacking, axis] = given[able[squares[lacking][:, able].argmin(axis=1)], axis]
             points[rows] = cells
         return points
