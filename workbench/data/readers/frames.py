@@ -29,7 +29,8 @@ def read_frame(frame: pd.DataFrame, binary_singles: bool = False) -> RawTable:
 
 def typed_column(cells: "pd.Series[Any]", binary_singles: bool = False) -> Any:
     if _is_single(cells.dtype) and not binary_singles:
-        return as_decimals(cells.to_numpy(f"f{cells.dtype.itemsize}", na_value=np.nan))
+        stored = getattr(cells.dtype, "numpy_dtype", cells.dtype)
+        return as_decimals(cells.to_numpy(np.dtype(str(stored)), na_value=np.nan))
     if isinstance(cells.dtype, pd.CategoricalDtype):
         if _is_single(cells.cat.categories.dtype):
             decimals = typed_column(cells.cat.categories.to_series(), binary_singles)
