@@ -35,7 +35,8 @@ class KMeansParams(api.Params):
     )
     restarts: int | None = api.param(
         None,
-        "How many starts are tried; the least SSE wins. By default 10, or 3 above 100,000 rows.",
+        "How many starts are tried; the least SSE wins. By default 10, or 3 above 100,000 rows "
+        "without missing values.",
         none="Automatic",
         low=1,
         high=1_000,

@@ -33,7 +33,9 @@ def fit(data: api.Examples, params: KMeansParams, context: api.Context) -> KMean
             found = survey(points, data, context.part(0, 0.4))
             k, context = found.suggested, context.part(0.4, 1)
         _check_count(points, k)
-        restarts = params.restarts or (10 if len(data) <= _ROWS_FOR_MANY_RESTARTS else 3)
+        # A badly filled row can draw a start away from its cluster, so missing values need more.
+        needs_many = len(data) <= _ROWS_FOR_MANY_RESTARTS or space.has_missing
+        restarts = params.restarts or (10 if needs_many else 3)
         spread_out = params.start == "k-means++"
         descent = best_descent(
             points, weights, k, context, restarts=restarts, limit=limit, spread_out=spread_out
