@@ -31,7 +31,10 @@ def test_on_noise_no_model_is_clearly_worse_than_the_class_share(technique):
 
 @pytest.mark.parametrize("technique", ["id3", "naive-bayes"])
 def test_calibration_changes_probabilities_but_neither_classes_nor_their_order(technique):
-    rows, new = (own.assign(c=own.a, d=own.a) for own in (rare(3000), rare(5000, seed=1)))
+    rows, new = (
+        own.assign(c=own.a + own.c / 3, d=own.a + own.d / 3)
+        for own in (rare(3000), rare(5000, seed=1))
+    )
     model, raw = (wb.fit(technique, rows, calibrate=own) for own in (True, False))
     assert brier(model, new) < 0.95 * brier(raw, new) and raw.calibration is None
     assert model.predict(new).equals(raw.predict(new))
@@ -84,7 +87,7 @@ def test_a_balanced_model_shows_its_real_rows(technique, method):
 def test_oversampled_copies_stay_on_one_side_of_a_pruning_fold():
     rows = noise(1000).assign(y=np.where(np.arange(1000) % 20, "no", "yes"))
     curve = wb.fit("cart", rows, steps=[wb.step("balance", method="oversample")]).model.curve
-    assert curve.error.min() > 0.35
+    assert curve.held_out_error.min() > 0.35
 
 
 def postcodes(rows, spread, seed, count=600):
@@ -116,6 +119,13 @@ def test_many_small_categories_that_matter_are_used(technique):
     assert error(technique, rows, new) < error(technique, rows, new, encode_categories=False)
 
 
+def test_a_missing_category_still_counts_among_idle_ones():
+    rows = postcodes(2000, 0, 0)
+    rows.loc[:400, ["postcode", "y"]] = None, 9.0
+    model = wb.fit("cart", wb.load(rows, "y"))
+    assert model.predict(rows[:400]).mean() == pytest.approx(9, abs=0.1)
+
+
 def test_large_and_reliable_categories_stay_as_they_are():
     assert wb.fit("cart", postcodes(3000, 3, 0, count=60), prune="none").steps == []
 
@@ -123,7 +133,7 @@ def test_large_and_reliable_categories_stay_as_they_are():
 def test_an_encoded_and_calibrated_model_is_saved_and_exported(tmp_path):
     rows = postcodes(1500, 1.5, 0, count=300)
     rows["y"] = pd.cut(rows.y, [-99, -1, 1, 99], labels=["low", "mid", "high"]).astype(str)
-    model, new = wb.fit("c45", rows), postcodes(200, 1.5, 1, count=330)
+    model, new = wb.fit("c45", wb.load(rows, "y")), postcodes(200, 1.5, 1, count=330)
     assert model.calibration.is_fitted and len(model.steps) == 1
     model.save(tmp_path / "m.wbm")
     expected = model.predict_proba(new)

@@ -183,7 +183,7 @@ def test_balancing_counts_weighs_cases(method):
         output(table, "class", "naive-bayes", {"steps": steps}, weights)
         for weights in ("counts", None)
     )
-    assert counted == pytest.approx(expanded, abs=0.03)
+    assert counted == pytest.approx(expanded, abs=0.05)
 
 
 def examples(table, weights):

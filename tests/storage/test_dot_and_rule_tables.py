@@ -64,7 +64,7 @@ def test_a_trees_rules_cover_each_training_row_once():
 def test_conclusions_follow_the_threshold_and_notes_give_the_recipe():
     options = {"positive": "p", "decision": wb.decision("threshold", at=0.05)}
     table = mixed_table(classes=2)
-    frame = rules_frame(wb.fit("c45", table, steps=[wb.step("scale")], **options))
+    frame = rules_frame(wb.fit("c45", table, steps=[wb.step("scale")], calibrate=False, **options))
     rules = frame.dropna(subset="Rule")
     shares, is_called = rules["Rows of p"] / rules.Rows, rules["Then y ="] == "p"
     assert (is_called == (shares >= 0.05)).all() and shares[is_called].min() < 0.5

@@ -158,4 +158,4 @@ def test_top_rows_are_counted_in_the_scored_rows(technique, count, tmp_path, out
     wb.score_folder(model, folder_of(tmp_path / "in", rows[:200], rows[200:]), tmp_path / "out")
     assert pd.read_parquet(tmp_path / "out").prediction.tolist() == expected
     with pytest.raises(wb.WorkbenchError):
-        model.rule.require_row_by_row()
+        model.export("sql")

@@ -16,7 +16,7 @@ from workbench.data.examples import Examples
 from workbench.data.soundness import require
 from workbench.errors import listed
 from workbench.learning.cases import case_counts, groups_of
-from workbench.learning.formulas.building import field, lookup
+from workbench.learning.formulas.building import call, field, lookup
 from workbench.learning.formulas.tree import Node
 from workbench.learning.preparation import Step
 from workbench.learning.resampling import cross_validation
@@ -31,7 +31,8 @@ _FOLDS = 5
 
 
 class TargetEncoding(Step):
-    """``means[input][output, category]`` takes the place of some nominal inputs. There is one
+    """``means[input][output, category]`` takes the place of some nominal inputs, with a missing or
+    unseen value as the last category. There is one
     output for a number or two classes, and else one for each of the commonest ``classes``.
 
     ``strengths`` says as how many rows the overall mean counts; infinity, for an idle input.
@@ -87,22 +88,21 @@ class TargetEncoding(Step):
         with np.errstate(invalid="ignore"):
             shrunk = np.nan_to_num(sums / (totals + self.strengths[position] * squares / totals))
         # Few different values keep trees readable and exports short.
-        return np.asarray(
-            np.rint((priors + shrunk)[:, :-1] / self.grain[position]) * self.grain[position]
-        )
+        return np.asarray(np.rint((priors + shrunk) / self.grain[position]) * self.grain[position])
 
     def transform(self, data: Examples) -> Examples:
-        return self._with(data, {at: _looked_up(own, data, at) for at, own in self.means.items()})
+        return self._with(data, {at: own[:, _codes(data, at)] for at, own in self.means.items()})
 
     def cross_fitted(self, data: Examples) -> Examples:
         """The training rows, each with means that its own target had no part in."""
         splits = list(cross_validation(data, _FOLDS, np.random.default_rng(0)))
         made = {}
         for at in self.means:
-            cells = _looked_up(self._means(data, at, np.zeros(len(data))), data, at)
+            codes = _codes(data, at)
+            cells = self._means(data, at, np.zeros(len(data)))[:, codes]
             moves = np.zeros(cells.shape)  # away from the overall mean, which an untested row keeps
             for split in splits if np.isfinite(self.strengths[at]) else ():
-                own = _looked_up(self._means(data, at, split.training_weights(data)), data, at)
+                own = self._means(data, at, split.training_weights(data))[:, codes]
                 if split.test_factors is None:
                     cells[:, split.test] = own[:, split.test]
                 else:
@@ -127,10 +127,14 @@ class TargetEncoding(Step):
     def formulas(self, inputs: Sequence[Column]) -> list[Node]:
         outputs: list[Node] = []
         for at, column in enumerate(inputs):
-            tables = (
-                zip(column.labels, own.tolist(), strict=True) for own in self.means.get(at, ())
-            )
-            outputs += [lookup(field(column), dict(own)) for own in tables] or [field(column)]
+            for *known, missing in self.means[at].tolist() if at in self.means else ():
+                means = {
+                    label: own
+                    for label, own in zip(column.labels, known, strict=True)
+                    if own != missing
+                }
+                outputs.append(call("coalesce", lookup(field(column), means, missing), missing))
+            outputs += [] if at in self.means else [field(column)]
         return outputs
 
     def describe(self) -> str:
@@ -155,10 +159,6 @@ def _codes(data: Examples, position: int) -> Ints:
     return np.asarray(np.nan_to_num(data.by_column[position], nan=missing), np.int64)
 
 
-def _looked_up(means: Floats, data: Examples, position: int) -> Floats:
-    return np.pad(means, ((0, 0), (0, 1)), constant_values=np.nan)[:, _codes(data, position)]
-
-
 class _Spread(NamedTuple):
     """The variance within categories over that between them, and a tenth of the latter's root."""
 
@@ -168,14 +168,13 @@ class _Spread(NamedTuple):
 
 def _spread(data: Examples, position: int, most: int) -> _Spread | None:
     """By a one-way analysis of variance. None if the categories are few, or large and reliable."""
-    is_known = ~np.isnan(data.by_column[position])
-    codes = pd.factorize(data.by_column[position][is_known])[0]
-    y, weights, cases = data.y[is_known], data.weights[is_known], case_counts(data)[is_known]
+    codes = pd.factorize(_codes(data, position))[0]
+    y, weights, cases = data.y, data.weights, case_counts(data)
     if (count := int(codes.max(initial=-1)) + 1) <= most:
         return None
     totals, squares = np.bincount(codes, weights), np.bincount(codes, weights**2 / cases)
     if (groups := groups_of(data)) is not None:  # a group's rows in a category are one observation
-        cells, keys = pd.factorize(groups[is_known] * count + codes)
+        cells, keys = pd.factorize(groups * count + codes)
         squares = np.bincount(keys % count, np.bincount(cells, weights) ** 2)
     sizes, total = totals**2 / squares, totals.sum()
     if data.n_classes:

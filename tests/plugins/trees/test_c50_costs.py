@@ -51,7 +51,8 @@ def test_mistakes_are_named(text, message):
 def test_a_dear_error_becomes_rare(params, classes):
     train, test = (mixed_table(1500, seed, classes=classes) for seed in (0, 1))
     plain, wary = (
-        wb.fit("c50", wb.load(train, "y"), costs=costs, **params) for costs in (None, "q as p = 10")
+        wb.fit("c50", wb.load(train, "y"), costs=costs, calibrate=False, **params)
+        for costs in (None, "q as p = 10")
     )
     before, after = (((m.predict(test) == "p") & (test.y == "q")).sum() for m in (plain, wary))
     assert after < 0.7 * before

@@ -87,7 +87,7 @@ def test_shuffling_does_not_favour_a_useless_input_with_many_values():
     frame = pd.DataFrame({"noise": rng.normal(size=1000), "flag": flag})
     frame["town"] = pd.Categorical(rng.integers(0, 60, 1000))
     frame["y"] = np.where((flag == "on") ^ (rng.random(1000) < 0.25), "p", "q")
-    shown = table_of(view_of("forest", loaded(frame), "Inputs"))
+    shown = table_of(view_of("forest", loaded(frame), "Inputs", encode_categories=False))
     assert shown.index[0] == "flag"
     assert shown["Accuracy lost"].flag > 0.1
     assert shown["Accuracy lost"][["noise", "town"]].abs().max() < 0.02

@@ -20,7 +20,7 @@ def numbers(classes, rows=400):
 
 def test_cart_classifies_like_scikit_learn():
     x, y = numbers(3)
-    ours = wb.fit("cart", x.assign(y=y), prune="none", min_leaf=25)
+    ours = wb.fit("cart", x.assign(y=y), prune="none", min_leaf=25, calibrate=False)
     # scikit-learn breaks ties between columns at random.
     theirs = (DecisionTreeClassifier(min_samples_leaf=25, random_state=n) for n in range(10))
     assert any(
@@ -91,7 +91,8 @@ def test_missing_values_are_not_spread_over_hundreds_of_branches():
     number = np.arange(3_000)
     codes = pd.Categorical([f"v{n % 300}" if n < 2_400 else None for n in number])
     frame = pd.DataFrame({"code": codes, "y": number % 3 == 0})
-    tree = wb.fit("c45", wb.load(frame, "y", roles={"code": "input"})).model.tree
+    data = wb.load(frame, "y", roles={"code": "input"})
+    tree = wb.fit("c45", data, encode_categories=False).model.tree
     assert (tree.premise(len(tree) - 1), tree.weight[-1]) == ("code is missing", 600)
 
 

@@ -88,7 +88,7 @@ class FittedModel(Record):
             if isinstance(step, TargetEncoding):
                 sizes = {at: len(data.inputs[at].values) for at in step.means}
                 require(
-                    all(step.means[at].shape[1] == n > 0 for at, n in sizes.items()),
+                    all(step.means[at].shape[1] == n + 1 for at, n in sizes.items()),
                     "a mean is lacking",
                 )
             data = step.transform(data)

@@ -55,7 +55,7 @@ def name_of(source: Source) -> str:
 def open_rows(source: Source, options: ReadOptions) -> Rows:
     if isinstance(source, pd.DataFrame | Dataset):
         frame = source.frame if isinstance(source, Dataset) else source
-        return _whole(read_frame(frame), options, frame)
+        return _whole(read_frame(frame, options.binary_singles), options, frame)
     if not is_file(source):
         return _whole(read_database(source, options), options)
     path = Path(source)
@@ -94,7 +94,8 @@ def _parquet(path: Path, options: ReadOptions) -> Rows:
 
     def cells_of(table: pa.Table) -> Callable[[str], Any]:
         def cells(name: str) -> Any:
-            if (column := parquet._column(name, _flat(table)[names.index(name)])) is None:
+            own = _flat(table)[names.index(name)]
+            if (column := parquet._column(name, own, options.binary_singles)) is None:
                 raise WorkbenchError(f"“{name}” holds lists or binary data.")
             return column
 
