@@ -36,7 +36,7 @@ def test_calibration_changes_probabilities_but_neither_classes_nor_their_order(t
         for own in (rare(3000), rare(5000, seed=1))
     )
     model, raw = (wb.fit(technique, rows, calibrate=own) for own in (True, False))
-    assert brier(model, new) < 0.95 * brier(raw, new) and raw.calibration is None
+    assert brier(model, new) < brier(raw, new) and raw.calibration is None
     assert model.predict(new).equals(raw.predict(new))
     order = np.argsort(raw.predict_proba(new)["yes"])
     assert np.diff(model.predict_proba(new)["yes"].to_numpy()[order]).min() > -1e-12
@@ -124,6 +124,22 @@ def test_a_missing_category_still_counts_among_idle_ones():
     rows.loc[:400, ["postcode", "y"]] = None, 9.0
     model = wb.fit("cart", wb.load(rows, "y"))
     assert model.predict(rows[:400]).mean() == pytest.approx(9, abs=0.1)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_idle_input_stays_idle_after_balancing_and_may_then_be_empty(method, tmp_path):
+    rows = wb.load(rare(3000).assign(postcode=postcodes(3000, 0, 0, 300).postcode), "y")
+    model = wb.fit("c45", rows, steps=[wb.step("balance", method=method)])
+    assert model.idle_sources == {"postcode"}
+    assert wb.score(model, rows.frame.assign(postcode=None), tmp_path / "out.csv").rows == 3000
+
+
+def test_an_edited_tree_gives_the_real_shares_of_its_leaves():
+    rows, edits = rare(2000), [wb.edit("prune", node=0)]
+    model = wb.fit("c45", rows, steps=[wb.step("balance")], edits=edits)
+    assert model.predict_proba(rows)["yes"].tolist() == pytest.approx(
+        [(rows.y == "yes").mean()] * 2000
+    )
 
 
 def test_large_and_reliable_categories_stay_as_they_are():

@@ -137,9 +137,12 @@ class TargetEncoding(Step):
             outputs += [] if at in self.means else [field(column)]
         return outputs
 
+    @property
+    def idle(self) -> list[str]:
+        return [self.names[at] for at, own in self.strengths.items() if np.isinf(own)]
+
     def describe(self) -> str:
-        idle = [self.names[at] for at, own in self.strengths.items() if np.isinf(own)]
-        used = [name for name in self.names.values() if name not in idle]
+        idle, used = self.idle, [name for name in self.names.values() if name not in self.idle]
         parts = []
         if used:
             parts.append(
@@ -172,6 +175,10 @@ def _spread(data: Examples, position: int, most: int) -> _Spread | None:
     y, weights, cases = data.y, data.weights, case_counts(data)
     if (count := int(codes.max(initial=-1)) + 1) <= most:
         return None
+    if data.n_classes:  # weights or copies that balance the classes are no evidence
+        first = np.unique(data.rows, return_index=True)[1]
+        real = np.bincount(y[first], cases[first], data.n_classes)
+        weights = weights * real[y] / np.bincount(y, weights)[y]
     totals, squares = np.bincount(codes, weights), np.bincount(codes, weights**2 / cases)
     if (groups := groups_of(data)) is not None:  # a group's rows in a category are one observation
         cells, keys = pd.factorize(groups * count + codes)

@@ -135,6 +135,13 @@ class FittedModel(Record):
         return needed_for(self.inputs, self.recipe)[0]
 
     @property
+    def idle_sources(self) -> set[str]:
+        """Those of the ``sources`` whose values can change no prediction."""
+        idle = {n for step in self.steps if isinstance(step, TargetEncoding) for n in step.idle}
+        used = needed_for([own for own in self.inputs if own.name not in idle], self.recipe)[0]
+        return {own.name for own in self.sources} - {own.name for own in used}
+
+    @property
     def advice(self) -> list[Advice]:
         """The technique's own warnings about this model."""
         with blaming(self.title):

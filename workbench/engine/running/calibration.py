@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from workbench.engine.running.runs import Run
 
 _FOLDS = 4
-_LEAST_CASES = 30
+_LEAST_CASES = 20
 _ENOUGH_CASES, _ENOUGH_RARE = 2_000, 200
 _MOST_ROWS = 40_000
 
@@ -44,6 +44,7 @@ def calibration_of(run: "Run", params: Params) -> Calibration | None:
     real = learnt if real_rows is None else _shares(real_rows)
     fitted = None
     is_wanted = isinstance(params, ProbabilityParams) and params.calibrate
+    is_wanted &= run.spec.edits is None  # no fold can repeat edits by hand
     if is_wanted and run.folds.answers.n_cases >= _LEAST_CASES:
         fitted = _from_held_out_rows(run, params, learnt, real)
     return fitted or (None if real_rows is None else Calibration.between(learnt, real))
@@ -80,7 +81,7 @@ def _from_held_out_rows(
 def _splits(run: "Run", rare_share: float) -> list[Split]:
     """As many of four folds as it takes to hold out enough rows; the last ones, if they run forward
     in time. A large table gives a sample."""
-    answers, outer = run.folds.answers, run.held_out or run.folds.whole
+    answers, outer = run.folds.answers, run.folds.whole
     rows = outer.training_rows(answers.with_inputs(answers.by_column[:0], []))
     enough = max(_ENOUGH_CASES, _ENOUGH_RARE / max(rare_share, 1e-9))
     if len(rows) > (most := max(_MOST_ROWS, _FOLDS * enough)):

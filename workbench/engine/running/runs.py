@@ -209,7 +209,7 @@ class Run:
 
         def fit() -> FittedModel:
             model = self._fit(problem.given, self.held_out, context)
-            if self._calibrates_alone:
+            if self.spec.tuning is None:
                 return replace(model, calibration=self.calibration)
             params = validated(self.technique.params, model.params, "parameter")
             return replace(model, calibration=calibration_of(self, params))
@@ -234,14 +234,9 @@ class Run:
 
     @cached_property
     def calibration(self) -> Calibration | None:
-        if not self._calibrates_alone:
+        if self.spec.tuning is not None:  # which must first choose the parameters
             return self.undecided_model.calibration
         return calibration_of(self, self.params) if self.predicts else None
-
-    @property
-    def _calibrates_alone(self) -> bool:
-        """Tuning must first choose the parameters, and edits reuse the tree they start from."""
-        return self.spec.tuning is None and self.spec.edits is None
 
     def _real_counts(self, model: FittedModel) -> dict[str, Floats] | None:
         if not self.predicts or (real := real_training_rows(self)) is None:

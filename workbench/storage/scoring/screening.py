@@ -66,7 +66,7 @@ def unusable_columns(
     model: FittedModel, found: Mapping[str, str], tally: Tally, counts: Scored
 ) -> list[Unusable]:
     """Columns that are empty, unseen or out of range in nearly every row, unlike in training."""
-    ranges, rows, unusable = model.ranges, counts.rows, []
+    ranges, rows, idle, unusable = model.ranges, counts.rows, model.idle_sources, []
     examples = {unseen.column: unseen.examples[0] for unseen in counts.unseen}
     for at, column in enumerate(model.sources):
         name = found.get(column.name, column.name)
@@ -78,7 +78,7 @@ def unusable_columns(
                 f"The model needs {what} in “{name}”, "
                 f"which holds only cells such as “{examples[name]}”."
             )
-        elif ranges is None:
+        elif ranges is None or column.name in idle:
             continue
         elif _is_nearly_all(empty, rows) and ranges.missing_shares[at] < _MOSTLY:
             text = (
