@@ -16,6 +16,11 @@ from workbench.data.readers.limits import check_shape
 # Hears the share of the work that is done, if that is known, and what is being done.
 Progress: TypeAlias = Callable[[float | None, str], None]
 
+# In a ``reading``, this says to move times with a zone to UTC, as the first release did.
+UTC_TIMES = "utc_times"
+# What a model or a project of the first release adds to its ``reading``.
+FIRST_RELEASE_READING = {BINARY_SINGLES: "yes", UTC_TIMES: "yes"}
+
 
 def unwatched(share: float | None, activity: str) -> None:
     """The progress of a reading that nobody follows."""
@@ -54,6 +59,11 @@ class ReadOptions(BaseModel):
     def binary_singles(self) -> bool:
         """Whether the rows are for a model that knows single precision by its binary values."""
         return BINARY_SINGLES in self.expected.reading
+
+    @property
+    def utc_times(self) -> bool:
+        """Whether the rows are for a model that knows times with a zone by their time in UTC."""
+        return UTC_TIMES in self.expected.reading
 
     def may_be_numeric(self, name: str) -> bool:
         """False for a column that is wanted as another kind, and so as the file spells it."""

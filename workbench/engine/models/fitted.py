@@ -16,11 +16,11 @@ from workbench.api.params import Params, PredictorParams
 from workbench.api.technique import Capabilities, Technique
 from workbench.data.arrays import Array, Floats
 from workbench.data.baskets import Baskets
-from workbench.data.cells.singles import BINARY_SINGLES
 from workbench.data.columns import Column
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples, decode
 from workbench.data.loading import Source, read_like, unread_notes
+from workbench.data.readers.table import FIRST_RELEASE_READING
 from workbench.data.records import Record
 from workbench.data.soundness import require, require_shape
 from workbench.engine.models.training_ranges import TrainingRanges
@@ -63,8 +63,9 @@ class FittedModel(Record):
 
     @classmethod
     def upgrade(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
-        """An older model may have a threshold at 0.699999988, which 0.7 would be beyond."""
-        return fields | {"reading": fields["reading"] | {BINARY_SINGLES: "yes"}}
+        """An older model may have a threshold at 0.699999988, which 0.7 would be beyond,
+        and it learned hours and weekdays in UTC."""
+        return fields | {"reading": fields["reading"] | FIRST_RELEASE_READING}
 
     def verify(self) -> None:
         from workbench.engine.models.problem import MOST_CLASSES  # which imports this module

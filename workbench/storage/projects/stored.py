@@ -1,12 +1,13 @@
 """What a project file holds. Every later release must read these records."""
 
 from dataclasses import field
-from typing import Any
+from typing import Any, ClassVar
 
 from workbench.api.model import Advice
 from workbench.api.technique import Goal, Task
 from workbench.data.basket_layouts import Layout
 from workbench.data.columns import Column, Note, Role
+from workbench.data.readers.table import FIRST_RELEASE_READING
 from workbench.data.records import Record
 from workbench.engine.running.spec import RunSpec, Tuning
 from workbench.engine.sharing.origin import Origin
@@ -40,6 +41,13 @@ class StoredTable(Record):
     origin: Origin | None
     source: int | None
     steps: tuple[ShownStep, ...]
+
+    state_version: ClassVar[int] = 2
+
+    @classmethod
+    def upgrade(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        """New rows must be read as the stored cells were, for the models that learn from them."""
+        return fields | {"reading": fields["reading"] | FIRST_RELEASE_READING}
 
     def verify(self) -> None:
         if not self.cells or self.roles.keys() != self.columns.keys():
