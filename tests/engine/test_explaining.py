@@ -19,6 +19,7 @@ ROWS = range(12)
 def explained(technique, classes=3, **params):
     """For new rows with many gaps: the lines, the real prediction, and the reason."""
     frame = mixed_table(200, missing=0.1, classes=classes)
+    params |= {"calibrate": False} if frame.y.dtype != float else {}
     model = wb.fit(technique, wb.load(frame, "y"), **params)
     new = mixed_table(len(ROWS), seed=1, missing=0.3, classes=classes)
     real = model.predict_proba(new) if classes else model.predict(new).to_frame()

@@ -42,6 +42,14 @@ def test_calibration_changes_probabilities_but_neither_classes_nor_their_order(t
     assert np.diff(model.predict_proba(new)["yes"].to_numpy()[order]).min() > -1e-12
 
 
+@pytest.mark.parametrize("technique", ["id3", "knn", "cn2"])
+def test_an_explanation_ends_in_the_calibrated_probability(technique):
+    model = wb.fit(technique, rows := noise(300))
+    table = wb.explain(model, rows, 3).frame
+    assert table.iloc[-2:, 0].tolist() == ["Before calibration", "Prediction"]
+    assert table["yes"].iloc[-1] == pytest.approx(model.predict_proba(rows)["yes"][3])
+
+
 def test_the_map_is_platt_scaling():
     rng = np.random.default_rng(0)
     logits = rng.normal(0, 6, 20_000)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from tests.support import mixed_table
+from tests.support import RAW, mixed_table
 from workbench.data.records import pack, unpack
 from workbench.engine.plugins.current import registry
 
@@ -45,7 +45,7 @@ def spy(plugin_folder):
 
 def test_a_step_learns_from_training_rows_only_and_never_transforms_with_the_target(spy):
     folds = np.arange(60) % 3
-    wb.evaluate("naive-bayes", mixed_table(60), folds=folds, steps=[wb.step("spy")])
+    wb.evaluate("naive-bayes", mixed_table(60), folds=folds, steps=[wb.step("spy")], **RAW)
     expected = [set(np.flatnonzero(folds != fold)) for fold in range(3)]
     assert spy["fitted_on"] == [set(range(60)), *expected]
     assert spy["targets_seen"] and not any(spy["targets_seen"])
@@ -64,9 +64,9 @@ def test_a_failing_step_is_named(spy):
 def test_cross_validation_equals_fitting_each_fold_by_hand():
     frame, folds = mixed_table(120, missing=0.1), np.arange(120) % 4
     steps = [wb.step(name) for name in ("impute", "scale", "encode")] + [wb.step("pca", keep=3)]
-    result = wb.evaluate("logistic", frame, folds=folds, steps=steps)
+    result = wb.evaluate("logistic", frame, folds=folds, steps=steps, **RAW)
     for fold in range(4):
-        model = wb.fit("logistic", frame[folds != fold], steps=steps)
+        model = wb.fit("logistic", frame[folds != fold], steps=steps, **RAW)
         expected = model.predict_proba(frame[folds == fold])
         np.testing.assert_allclose(result.probabilities[folds == fold], expected, atol=1e-6)
 

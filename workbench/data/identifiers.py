@@ -10,7 +10,7 @@ from workbench.data.arrays import Floats, Ints
 from workbench.data.kinds import kind_of
 
 _NUMBERED = re.compile(
-    r"(?i:(^|[\W_])(id|key|no|nr|num|number|index|row|code|uuid|guid)\W*$)|[a-z](Id|ID|No)$"
+    r"(?i:(^|[\W_])(id|key|no|nr|num|number|row|code|uuid|guid)\W*$|^(row\W?_?)?index$)|[a-z](Id|ID|No)$"
     r"|^(?i:id)[\W_]|^Unnamed: \d+$|^#$|編號|编号|番号|序號|序号"
 )
 _ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)\W*$|^id[\W_])|[a-z](Id|ID)$|編號|编号")

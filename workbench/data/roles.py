@@ -13,7 +13,21 @@ from workbench.data.kinds import kind_of
 _TARGET_NAME = re.compile(
     r"(?i)class|target|label|outcome|response|churn(ed)?|survived|diagnosis|類別|类别|目標|目标"
 )
+_EVENT_NAME = re.compile(
+    r"(?i)((is|has|was)[\W_]?)?(churn|default|fraud|attrition|convert|exit|cancel|readmit|approv)"
+    r"(e|ed|led|ted|ulent)?([\W_]?(flag|label|yn))?|(target|label|outcome)[\W_].+|.+[\W_](target|label)"
+)
+_AMOUNT_NAME = re.compile(
+    r"(?i)((sale|sales|selling|sold|house|total)[\W_]?)?(price|sales|revenue|profit)|salary|wage"
+    r"|[總总售房][價价]|價格|价格"
+)
+# Where and when a row is, or how many it stands for, is seldom what anyone wants to predict.
+_CIRCUMSTANCE_NAME = re.compile(
+    r"(?i)(^|[\W_])(lat|latitude|lon|long|lng|longitude|zip|zipcode|postcode|year|yr|month|weekday)"
+    r"($|[\W_])|^(day|hour|minute|week|quarter|name|notes?|comments?|remarks?)$|[經经緯纬]度|備註|备注"
+)
 _MOST_CLASS_NUMBERS = 10
+_MOST_LIKELY_CLASSES = 50
 
 
 def suggest_role(column: "pd.Series[Any]", table_width: int) -> tuple[Role, Note | None]:
@@ -35,16 +49,33 @@ def is_named_like_target(name: str) -> bool:
 
 
 def suggest_target(frame: pd.DataFrame, roles: dict[str, Role]) -> str | None:
-    """The last input that is named like a target, or else the last input that varies."""
-    inputs = [name for name, role in roles.items() if role == "input"]
+    """The input that a person would pick: one that is named like a target or an event; else the
+    last likely one if it has classes; else a price or the like; else that last one."""
+    inputs = [name for name, role in roles.items() if role == "input"][::-1]
     if len(inputs) < 2:
         return None
-    named = [name for name in inputs if is_named_like_target(name)]
-    for name in [*reversed(named), *reversed(inputs)]:
+
+    def varies(name: str) -> bool:
         known = frame[name].dropna()
-        if len(known) and (known != known.iloc[0]).any():
-            return name
-    return None
+        return bool(len(known) and (known != known.iloc[0]).any())
+
+    def is_likely(name: str) -> bool:
+        cells = frame[name]
+        is_many = kind_of(cells) == "nominal" and len(cells.cat.categories) > _MOST_LIKELY_CLASSES
+        return not (is_many or _CIRCUMSTANCE_NAME.search(name) or 2 * cells.count() < len(cells))
+
+    last = next((name for name in inputs if is_likely(name) and varies(name)), None)
+    is_settled = last in inputs[:1] and (
+        last == "y" or kind_of(frame[last]) == "nominal" or holds_class_numbers(frame[last])
+    )
+    candidates = [
+        *filter(is_named_like_target, inputs),
+        *(filter(_EVENT_NAME.fullmatch, inputs) if last != "y" else []),
+        *([] if is_settled else filter(_AMOUNT_NAME.fullmatch, inputs)),
+        *filter(None, [last]),
+        *inputs,
+    ]
+    return next(filter(varies, candidates), None)
 
 
 def holds_class_numbers(column: "pd.Series[Any]") -> bool:

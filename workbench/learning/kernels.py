@@ -7,11 +7,13 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.core.caching
 import numba.core.event
 import numba.extending
 from platformdirs import user_cache_path
@@ -39,6 +41,22 @@ class _CollectorPause(numba.core.event.Listener):  # type: ignore[misc]
 
 
 numba.core.event.register("numba:compile", _CollectorPause())
+
+
+class _Cache(numba.core.caching.FunctionCache):  # type: ignore[misc]
+    """A cache only saves time. If it is damaged, full or read-only, kernels are compiled again."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
 
 
 def kernel(function: Function) -> Function:
@@ -84,14 +102,16 @@ ones_in: Callable[[Any], int] = numba.extending.intrinsic(_ones_in)
 def _compiled(function: Function, **options: bool) -> Function:
     root = Path(os.environ.get("WORKBENCH_CACHE") or user_cache_path("mining-workbench", False))
     folder = str(root / "kernels" / _fingerprint(function.__module__))
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
+    )
     # Numba takes the folder from a global setting, and kernels can be declared on any thread.
     with _setting_lock:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
         try:
-            compile_ = numba.njit(
-                cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-            )
-            compiled = compile_(function)
+            with suppress(OSError, RuntimeError):  # no folder can be written to
+                if (own := _Cache(function)).cache_path.startswith(folder):
+                    compiled._cache = own
         finally:
             numba.config.CACHE_DIR = usual
     compiled.compile = partial(_with_stack_room, compiled.compile)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from tests.support import (
+from tests.support import RAW, (
     LARGER_TABLES,
     credit_card,
     mixed_table,
@@ -227,7 +227,7 @@ def awkward_tables():
 @pytest.mark.parametrize("params", VARIANTS)
 def test_awkward_tables_fit_show_and_survive_packing(params):
     for frame in awkward_tables():
-        model = shown(wb.load(frame, "y"), calibrate=False, **params)
+        model = shown(wb.load(frame, "y"), **RAW, **params)
         for tab in range(len(model.model_renderers)):
             assert isinstance(unpack(pack(model.render(tab, api.Request()))), api.View)
         copy = unpack(pack(model.fitted.model), "workbench_plugins")

@@ -1,5 +1,6 @@
 """Writing a file so that it is either whole or as it was."""
 
+import errno
 import glob
 import os
 import shutil
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from workbench.errors import WorkbenchError
+
+_HELD = (errno.EACCES, errno.EBUSY, errno.ETXTBSY)  # Windows' sharing violation is the first
 
 
 @contextmanager
@@ -26,7 +29,16 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        try:
+            draft.replace(target)
+        except OSError as error:
+            # The folder took the draft, so it is the file itself that is held.
+            if error.errno not in _HELD or not target.is_file():
+                raise
+            raise WorkbenchError(
+                f"{path.name} cannot be saved: another program, such as Excel, has it open. "
+                "Close it there and try again, or choose another name."
+            ) from None
     except OSError as error:
         raise WorkbenchError(f"{path.name} cannot be saved: {error.strerror or error}.") from None
     finally:

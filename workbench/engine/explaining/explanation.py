@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from workbench.api.views import StackView, TableView, View
+from workbench.api.views import StackView, TableColumn, TableView, View
 from workbench.data.columns import Column, counted, format_number, format_share
 from workbench.data.examples import Examples
 from workbench.data.loading import Source
@@ -63,7 +63,30 @@ def own_view(model: FittedModel, row: Examples) -> View | None:
         view = model.model.explain(model.prepared(row.without_target()))
     if view is not None and not type(view).__module__.startswith("workbench.api."):
         raise WorkbenchError(f"{model.title}'s explanation is not one of the API's views.")
-    return view
+    if model.calibration is None or not isinstance(view, TableView):
+        return view
+    return _with_calibrated_line(view, model, row)
+
+
+def _with_calibrated_line(view: TableView, model: FittedModel, row: Examples) -> TableView:
+    """A table that ends in the technique's own probabilities goes on to the model's."""
+    assert model.target is not None
+    first, *others = view.columns
+    shares = dict(zip(model.target.labels, model.estimate(row)[0], strict=True))
+    if view.highlight != len(first.values) - 1 or not others or others[-1].name not in shares:
+        return view
+
+    def extended(column: TableColumn) -> TableColumn:
+        if isinstance(column.values, list):
+            return replace(column, values=[*column.values, ""])
+        share = shares.get(column.name, np.nan) if column.format == "percent" else np.nan
+        shades = None if column.shades is None else np.append(column.shades, 0)
+        return replace(column, values=np.append(column.values, share), shades=shades)
+
+    titles = replace(first, values=[*first.values[:-1], "Before calibration", first.values[-1]])
+    items = None if view.items is None else np.append(view.items, view.items[-1])
+    columns = [titles, *map(extended, others)]
+    return replace(view, columns=columns, highlight=view.highlight + 1, items=items)
 
 
 def outcome(target: Column, value: float, probability: float | None = None) -> str:

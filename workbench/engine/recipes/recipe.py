@@ -30,6 +30,7 @@ from workbench.learning.preparation import Step
 from workbench.learning.threads import available_cores
 
 _TRIAL_ROWS = 100
+_FEW_LABELS = 10
 _ALL_TESTED = (
     "Models learn from these, but all rows are tested: new ones cannot be chosen by their target."
 )
@@ -187,7 +188,9 @@ class Recipe:
         if len(rows.positions) == 0:
             raise WorkbenchError(f"No row is left. {rows.description}")
         title, text = stage.declared.title, str(rows.description)
-        step = FittedStep(stage.spec.id, title, text, tuple(columns), None, {}, bool(columns))
+        step = FittedStep(
+            stage.spec.id, title, text, _without_texts(columns, table), None, {}, bool(columns)
+        )
         if stage.learns:
             chosen = data.take(rows.positions)
             if rows.weights is not None:
@@ -244,7 +247,8 @@ class Recipe:
         with blaming(title):
             sources = [[read[at] for at in s] for s in own.sources(len(columns)) or []]
             writes = dict(zip(names, sources or [read] * len(names), strict=True))
-            step = FittedStep(stage.spec.id, title, own.describe(), tuple(columns), own, writes)
+            reads = _without_texts(columns, table) if own.takes_new_labels else tuple(columns)
+            step = FittedStep(stage.spec.id, title, own.describe(), reads, own, writes)
         changed = prepared.with_columns(
             step, dict(zip(names, decoded(made), strict=True)), replaces
         )
@@ -273,6 +277,17 @@ def context_for(
     """Each fit has its own random stream, so results do not depend on the order of the fits."""
     rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[stream]))
     return Context(rng, threads or available_cores(), listener)
+
+
+def _without_texts(columns: Sequence[Column], table: Dataset) -> tuple[Column, ...]:
+    """Columns as a model keeps them for a step that takes any label. Cells that mostly do not
+    repeat are free text, or names, and a model file must not hand those on."""
+
+    def is_text(column: Column) -> bool:
+        is_varied = 2 * len(column.values) > max(len(table), 2 * _FEW_LABELS) and not column.ordered
+        return is_varied or table.kinds[column.name] == "text"
+
+    return tuple(replace(own, values=()) if is_text(own) else own for own in columns)
 
 
 def _own(column: Column, table: Dataset) -> Column:

@@ -40,15 +40,23 @@ def data_summary(data: Dataset | Baskets) -> list[Part]:
         return [replace(part, caption=size), *_notes(data.notes)]
     names = sorted(data.roles, key=lambda name: name != data.target)[: grids.MOST_ROWS]
     shown = replace(data, frame=data.frame[names], roles={n: data.roles[n] for n in names})
+    # A column may have been set aside because its cells are private.
+    aside = {*data.names_with("id"), *data.names_with("ignored")}
     rows = [
-        [name, data.kinds[name], data.roles[name], own.summary, f"{own.missing:,}"]
+        [
+            name,
+            data.kinds[name],
+            data.roles[name],
+            "" if name in aside else own.summary,
+            f"{own.missing:,}",
+        ]
         for name, own in profile_columns(shown).items()
     ]
     part = grids.listing(["Column", "Kind", "Role", "Values", "Missing"], rows, (4,))
     part.caption = f"{counted(len(data), 'row')} and {counted(len(data.roles), 'column')}."
     part.caption += _class_shares(data)
     part.cut = grids.first_of(len(names), len(data.roles), "columns")
-    return [part, *_notes([note.text for note in data.notes])]
+    return [part, *_notes([note.text for note in data.notes if note.column not in aside])]
 
 
 def recipe(subject: Subject) -> list[Part]:

@@ -126,7 +126,7 @@ class Reading:
             mark = spelling.used if spelling and column.kind == "numeric" else "."
             cells = without_markers(cells, conventions.missing, mark)
         typed = pd.Series(cells, name=name, copy=False)
-        if column.is_nominal:
+        if column.values:  # free text, of which a model keeps no cell, cannot be unseen
             is_present = typed.notna().to_numpy()
             unread = is_present & np.isnan(encode(typed.to_frame(), [column]).by_column[0])
         elif column.kind == "numeric":
