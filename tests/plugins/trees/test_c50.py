@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from tests.support import RAW, (
+from tests.support import (
     LARGER_TABLES,
+    RAW,
     credit_card,
     mixed_table,
     needs_shared,
