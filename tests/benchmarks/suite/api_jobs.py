@@ -29,6 +29,12 @@ def technique(technique_id, params, tasks, make, timed, folder):
     frame = frame if predicts else frame.drop(columns="y")
     data, new = wb.load(frame, "y" if predicts else None), wb.load(frame[:MOST_PREDICTED])
 
+    # Peers neither calibrate nor guard against many categories, so that is timed apart.
+    fields = registry()[technique_id].params.model_fields
+    if raw := {name: False for name in ("calibrate", "encode_categories") if name in fields}:
+        timed("fit with defaults", partial(wb.fit, technique_id, data, **params))
+        params = params | raw
+
     def fitted():
         run = wb.start(technique_id, data, **params)
         return run, PortableModel(**vars(run.model))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _FOLDS = 4
 _LEAST_CASES = 20
 _ENOUGH_CASES, _ENOUGH_RARE = 2_000, 200
-_MOST_ROWS = 40_000
+_MOST_ROWS = 20_000
 
 
 def real_training_rows(run: "Run") -> Examples | None:
