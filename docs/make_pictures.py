@@ -27,8 +27,7 @@ def take_pictures(window):
         settle()
 
     def open_sample(title):
-        while window.session.shown is not None:
-            window.session.remove_shown()
+        window.project.start(None)
         window.welcome.sample_buttons[title].click()
         settle()
 

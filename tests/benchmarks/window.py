@@ -39,6 +39,7 @@ def timed(window, title, action, is_done=lambda: True):
 def open_table(window, folder, name, frame):
     wb.save(frame.round(4), path := folder / f"{name}.csv")
     title = f"Open {name}, {len(frame):,} × {frame.shape[1]:,}"
+    window.project.start(None)
     timed(window, title, lambda: window.session.open(path, target="y"))
 
 
@@ -152,6 +153,7 @@ def rules(window, folder):
     lines = (",".join(f"item{k}" for k in np.flatnonzero(own)) for own in bought)
     (folder / "baskets.csv").write_text("\n".join(lines))
     session = window.session
+    window.project.start(None)
     timed(window, "Open 2,000 baskets", lambda: session.open(folder / "baskets.csv"))
     session.choose(params={"apriori": {"min_support": 0.3, "min_confidence": 0.0, "max_length": 7}})
     timed(window, "  Apriori", session.run)

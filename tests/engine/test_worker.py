@@ -16,7 +16,6 @@ import workbench as wb
 from tests.support import mixed_table, write_plugin
 from workbench.api.context import Progress
 from workbench.data.writers.atomic import replacing
-from workbench.engine.processes import leftovers
 from workbench.engine.processes import worker as worker_module
 from workbench.engine.processes.worker import Worker, catalogue
 from workbench.engine.running.spec import RunSpec
@@ -181,14 +180,3 @@ def test_a_process_that_dies_before_it_takes_its_pipe_fails_the_job(monkeypatch)
     finally:
         os.close(held[0])
         worker.close()
-
-
-def test_only_the_files_of_windows_that_have_ended_are_swept_up(tmp_path, monkeypatch):
-    kept = {tmp_path / f"{leftovers.scratch_prefix()}a", tmp_path / "mining-workbench-7-mine"}
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "getpid", lambda: 2**30)
-        abandoned = tmp_path / f"{leftovers.scratch_prefix()}b"
-    for folder in [*kept, abandoned]:
-        folder.mkdir()
-    leftovers.remove_abandoned(tmp_path)
-    assert set(tmp_path.iterdir()) == kept

@@ -65,17 +65,19 @@ def test_comparing_a_second_learner_takes_two_steps(plugin_folder, start, qtbot)
     assert analyst.window.results.isVisible()
 
 
-def test_a_result_of_another_file_is_not_announced(start):
+def test_a_result_of_an_earlier_version_of_the_file_is_not_announced(start, tmp_path):
     analyst = start()
     page = analyst.window.compare
-    analyst.open(SAMPLES[2].path)
+    mixed_table(80).to_csv(path := tmp_path / "table.csv", index=False)
+    analyst.open(path)
     analyst.press("Compare")
     assert settled(analyst, page).headline.text() == page.ranking.headline
 
-    analyst.open(SAMPLES[0].path)
+    mixed_table(90).to_csv(path, index=False)
+    analyst.open(path)
     analyst.window.centre.setCurrentWidget(page)
     headline = settled(analyst, page).headline.text()
-    assert SAMPLES[2].path.name in headline and page.ranking.board.leader.name not in headline
+    assert "another version" in headline and page.ranking.board.leader.name not in headline
 
 
 def test_an_experiment_survives_a_crash(plugin_folder, start, tmp_path, monkeypatch):

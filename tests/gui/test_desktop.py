@@ -45,6 +45,8 @@ def test_each_sample_is_ready_to_run_and_every_control_has_a_name(analyst):
     window, nameless = analyst.window, set()
     for sample in SAMPLES:
         open_sample(analyst, sample)
+        if sample is not SAMPLES[0]:
+            analyst.press("Don't save", window.saving.question)
         assert analyst.sees(sample.invitation)
         analyst.run()
         run = analyst.session.shown
@@ -60,6 +62,7 @@ def test_each_sample_is_ready_to_run_and_every_control_has_a_name(analyst):
         nameless.update(unnamed(window))
     assert not nameless
     analyst.open(SAMPLES[1].path)
+    analyst.press("Don't save", window.saving.question)
     assert not any(analyst.session.setup.params.values())
 
 

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 import workbench as wb
-from workbench.engine.recipes.prepared import StepSpec
 from workbench.engine.sharing.origin import Origin
 from workbench.gui.state.logins import Logins
 
@@ -98,7 +97,7 @@ def test_pasting_and_databases(analyst, tmp_path):
     analyst.settle()
     assert list(session.data.columns) == ["name"]
     analyst.choose(window.data_tab.bar.choices["table"], "orders")
-    assert session.data.n_rows == 3
+    assert session.data.n_rows == 3 and not session.document.can_undo  # another table is other data
     analyst.press("Table or query…")
     analyst.click(dialog.tabs.tabBar(), dialog.tabs.tabBar().tabRect(1).center())
     analyst.type(dialog.query, "select * from orders where paid > 5")
@@ -113,10 +112,10 @@ def test_pasting_and_databases(analyst, tmp_path):
         window.data_page.table, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier
     )
     analyst.settle()
+    analyst.press("Don't save", window.saving.question)
     assert (session.data.text("年齡", 0), session.data.text("zip", 0)) == ("1.5", "00970")
     assert window.windowTitle().startswith("Clipboard")
-    analyst.press("Undo")
-    assert window.windowTitle().startswith("shop.sqlite")
+    assert not session.document.can_undo
 
     # No database of this kind exists, so nothing is contacted.
     use_menu(analyst, "Open database…")
@@ -134,17 +133,3 @@ def test_a_password_is_kept_only_for_its_own_address():
     assert logins.keep(public) == public == Origin.of(logins.full(public), {}).path
     assert logins.full(public) == "postgresql://ann:a%40b@db/shop"
     assert logins.full("postgresql://ann@other/shop") == "postgresql://ann@other/shop"
-
-
-def test_opening_other_data_does_not_lose_the_recipe(analyst, tmp_path):
-    session = analyst.session
-    for name in ("first", "second"):
-        (tmp_path / f"{name}.csv").write_text(f"{name},class\n1.5,a\n2.5,b\n4,a\n")
-    analyst.open(tmp_path / "first.csv")
-    session.recipe.add(StepSpec("scale", {}))
-    analyst.settle()
-    analyst.open(tmp_path / "second.csv")
-    assert analyst.sees("Undo brings back first.csv") and not session.document.is_changed
-    analyst.press("Undo")
-    assert session.data.name == "first.csv" and [own.id for own in session.data.recipe] == ["scale"]
-    assert session.document.is_changed

@@ -9,7 +9,7 @@ import reprlib
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, dataclass_transform
+from typing import Any, BinaryIO, ClassVar, dataclass_transform
 
 import numpy as np
 
@@ -81,7 +81,7 @@ class Packed(Record):
         np.savez(path, *self.arrays, text=np.frombuffer(self.text.encode(), np.uint8))
 
     @classmethod
-    def read(cls, path: Path) -> "Packed":
+    def read(cls, path: Path | BinaryIO) -> "Packed":
         with np.load(path, allow_pickle=False) as file:
             arrays = [file[f"arr_{index}"] for index in range(len(file.files) - 1)]
             return cls(file["text"].tobytes().decode(), arrays)

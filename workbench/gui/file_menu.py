@@ -47,6 +47,7 @@ class FileMenu(QMenu):
         self._samples = ReadyAnalysis(session)
         self.database: DatabaseDialog | None = None
         standard = QKeySequence.StandardKey
+        self.addAction(projects.new)
         self.open_action = add_action(self, "&Open…", self._browse, standard.Open)
         self._recent = self.addMenu("Open &recent")
         samples = self.addMenu("Open sa&mple")
@@ -58,6 +59,7 @@ class FileMenu(QMenu):
         self.addActions([projects.save, projects.save_as])
         self.save_action = add_action(self, "Save data &as…", self._save)
         self.addSeparator()
+        self.addAction(projects.close)
         add_action(self, "&Quit", window.close, "Ctrl+Q")
 
         welcome.browse.connect(self._browse)

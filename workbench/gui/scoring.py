@@ -31,6 +31,7 @@ class Scoring:
         self.saved_action.triggered.connect(self._choose_model)
         for signal in (session.run_shown, session.activity_changed):
             signal.connect(self._enable)
+        session.cleared.connect(self._close)
         self._enable()
 
     def open_model(self, path: Path) -> None:
@@ -63,6 +64,10 @@ class Scoring:
         dialog.finished.connect(self._forget)
         draft.look()
         dialog.show()
+
+    def _close(self) -> None:
+        if self.dialog is not None:
+            self.dialog.reject()
 
     def _forget(self) -> None:
         if self.dialog is not None:

@@ -125,6 +125,7 @@ class MainWindow(QMainWindow):
         session.told.connect(self.errors.tell)
         session.document.saved.connect(self.errors.tell)
         session.document.opened.connect(lambda: self.turn_to(self.data_tab))
+        session.document.changed.connect(self._follow_closing)
         self.project.changed.connect(self._name_window)
         self.project.restored.connect(partial(arrange, self))
         self.project.filed.connect(self.files.remember)
@@ -179,9 +180,13 @@ class MainWindow(QMainWindow):
         self.compare.state.run([str(self.session.setup.technique)])
 
     def _name_window(self) -> None:
-        if self.session.data is not None:
-            mark = " •" * self.project.is_unsaved
-            self.setWindowTitle(f"{self.project.name}{mark} – {_TITLE}")
+        name = self.project.name + " •" * self.project.is_unsaved
+        self.setWindowTitle(f"{name} – {_TITLE}" if name else _TITLE)
+
+    def _follow_closing(self) -> None:
+        if self.session.data is None:
+            self.errors.dismiss()
+            self.show_start_page()
 
     def _count_findings(self, count: int) -> None:
         title = f"Check ({count:,})" if count else "Check"

@@ -41,10 +41,19 @@ class Format:
         return f"{DISTRIBUTION} {self.noun}"
 
 
+class ChangedError(WorkbenchError):
+    """The file that was to be replaced is no longer the revision that was expected."""
+
+
 def write_archive(
-    path: Path, form: Format, parts: Mapping[str, Packed], about: Mapping[str, Any]
-) -> None:
-    """Replace ``path`` in one step. ``about`` goes in the manifest, to be read without a plugin."""
+    path: Path,
+    form: Format,
+    parts: Mapping[str, Packed],
+    about: Mapping[str, Any],
+    replaces: str = "",
+) -> str:
+    """Replace ``path`` in one step, and give its revision. ``about`` goes in the manifest, to be
+    read without a plugin. With ``replaces``, a file of any other revision is left as it is."""
     digests = {}
     with suppress(OSError):
         discard_drafts(path)
@@ -64,6 +73,22 @@ def write_archive(
         zipped.writestr(_MANIFEST, json.dumps({**manifest, **about, "sha256": digests}, indent=1))
         # What could not be opened again must not replace a file that can.
         _check_sizes(zipped, file.tell())
+        # Last, so that a save which another window made meanwhile is noticed too.
+        if replaces and path.exists() and _revision_at(path) != replaces:
+            raise ChangedError(f"{path.name} has been changed by something else.")
+        return _revision(zipped)
+
+
+def _revision(zipped: zipfile.ZipFile) -> str:
+    """It follows the content alone: backup and sync programs change a file's times."""
+    members = [(member.filename, member.CRC) for member in zipped.infolist()]
+    return hashlib.sha256(repr(members).encode()).hexdigest()
+
+
+def _revision_at(path: Path) -> str:
+    with suppress(*_ZIP_FAULTS, ValueError), zipfile.ZipFile(path) as zipped:
+        return _revision(zipped)
+    return ""
 
 
 def _method_for(content: bytes) -> int:
@@ -93,7 +118,7 @@ class Archive:
     """An open file. Each part is checked against its digests as it is read."""
 
     def __init__(self, zipped: zipfile.ZipFile, form: Format) -> None:
-        self._zipped = zipped
+        self._zipped, self.revision = zipped, _revision(zipped)
         manifest = json.loads(zipped.read(_MANIFEST)) if _MANIFEST in zipped.namelist() else {}
         named = str(manifest.get("format")) if isinstance(manifest, dict) else ""
         if named != form.name:

@@ -1,26 +1,14 @@
 """Clearing away what a task leaves behind when its process is killed."""
 
-import os
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-_SCRATCH = "mining-workbench-scratch-"
 
-
-def scratch_prefix() -> str:
-    return f"{_SCRATCH}{os.getpid()}-"
-
-
-def remove_abandoned(parent: Path) -> None:
-    """Remove the working files of windows that have ended."""
-    import psutil
-
-    for folder in parent.glob(f"{_SCRATCH}*"):
-        owner = folder.name.removeprefix(_SCRATCH).partition("-")[0]
-        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
-            shutil.rmtree(folder, ignore_errors=True)
+def remove_folders(host: object, folders: list[Path]) -> None:
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def kill_children(pid: int) -> None:

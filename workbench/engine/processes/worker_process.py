@@ -1,11 +1,11 @@
 """What runs inside a worker process."""
 
 import contextlib
+import errno
 import gc
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 import time
 import traceback
@@ -18,7 +18,7 @@ from workbench.data.records import Record, pack
 from workbench.engine.plugins.blame import own_traceback
 from workbench.engine.plugins.current import use_registry
 from workbench.engine.processes import pipes
-from workbench.engine.processes.leftovers import kill_children, remove_abandoned, remove_files
+from workbench.engine.processes.leftovers import kill_children, remove_files
 from workbench.errors import AmbiguityError, WorkbenchError, WorkerError
 
 if TYPE_CHECKING:
@@ -107,8 +107,6 @@ def serve(pipe: Any, scratch: Path | None) -> None:
         signal.signal(signal.Signals[name], signal.SIG_IGN)
     with contextlib.suppress(OSError):  # a windowed program has no standard streams
         os.dup2(2, 1)  # a plugin's prints must not mix with a command's output
-    if scratch and sys.platform == "win32":  # where files that were still mapped stay behind
-        threading.Thread(target=remove_abandoned, args=(scratch.parent,), daemon=True).start()
     host = Host(pipe)
     threading.Thread(target=_exit_with_parent, args=(host, scratch), daemon=True).start()
     use_registry(lambda: host.registry)
@@ -121,9 +119,25 @@ def serve(pipe: Any, scratch: Path | None) -> None:
             host.send("result", pack(task(host, *host.arguments)))
         except (Exception, SystemExit) as error:
             with contextlib.suppress(OSError):
-                host.send("failure", pack(Failure.of(error)))
+                host.send("failure", pack(Failure.of(_in_plain_words(error, scratch))))
         host.arguments = ()  # they may hold a table's files open
         gc.collect(1)  # a few objects can hold large arrays
+
+
+def _in_plain_words(error: BaseException, scratch: Path | None) -> BaseException:
+    """Errors about a user's files are worded where they arise, which leaves the working files."""
+    if scratch is None or not isinstance(error, OSError):
+        return error
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        cause = "its disk is full. Free some space and try again"
+    elif scratch.name in str(error) and error.errno:
+        cause = os.strerror(error.errno).lower()
+    else:
+        return error
+    return WorkbenchError(
+        f"The temporary folder {scratch.parent} cannot be used: {cause}. "
+        "Your work is still open, and you can save the project on another disk."
+    )
 
 
 def _exit_with_parent(host: Host, scratch: Path | None) -> None:

@@ -19,6 +19,7 @@ from workbench.data.profile import Profile, profile_columns
 from workbench.data.records import Record, pack
 from workbench.data.weights import Weighting
 from workbench.engine.recipes.prepared import StepSpec
+from workbench.engine.sharing.held_files import content_of
 from workbench.engine.sharing.origin import Origin
 
 
@@ -196,5 +197,5 @@ def write_cells(columns: dict[str, pa.Array], folder: Path) -> str:
 
 
 def read_cells(path: str) -> dict[str, pa.ChunkedArray]:
-    table = pa.ipc.open_file(pa.memory_map(path)).read_all()
+    table = pa.ipc.open_file(content_of(Path(path))).read_all()
     return dict(zip(table.column_names, table.columns, strict=True))

@@ -49,7 +49,8 @@ class CheckPage(QWidget):
         checker, data = self.checker, self._session.seen
         clear(self.cards)
         if data is None or checker.findings is None:
-            self.headline.setText("The check failed" if checker.error else "Checking…")
+            waiting = "Checking…" if data else "No data is open"
+            self.headline.setText("The check failed" if checker.error else waiting)
             self._scope.setText(checker.error)
             self.counted.emit(0)
             return

@@ -37,9 +37,12 @@ class ColumnList(CardList):
         layout = setup.layout
         is_paired = setup.goal == "associate" and layout.name == "pairs"
         pair = {str(layout.order): "order", str(layout.item): "item"} if is_paired else {}
-        if data is None or self._listed_for == (data, pair):
+        if self._listed_for == (data, pair):
             return
         self._listed_for = data, pair
+        if data is None:
+            self.fill([])
+            return
         tags = {"target": "target?" if data.target_is_suggested else "target", "weight": "weight"}
         self._tags = pair or {name: tags[own] for name, own in data.roles.items() if own in tags}
         cards = [_card(data, name) for name in data.columns]

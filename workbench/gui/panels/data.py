@@ -93,11 +93,14 @@ class DataPage(QWidget):
         self.menu.popup(self.table.viewport().mapToGlobal(point))
 
     def _refresh(self) -> None:
-        if (data := self._document.data) is None:
+        data = self._document.data
+        clear(self._notes)
+        self.filter.setVisible(data is not None)
+        if data is None:
+            self.table.present(FieldModel([], np.zeros(0, np.int64)))
             return
         self.table.present(rows_model(data, data.rows))
         self.rows.follow_data()
-        clear(self._notes)
         self._notes.setContentsMargins(*[8 if data.notes else 0] * 4)
         fixable = [note for note in data.notes if note.fix_kind or note.fix_reading][:_MOST_NOTES]
         for note in fixable:

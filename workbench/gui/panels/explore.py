@@ -15,7 +15,7 @@ from workbench.gui.state.session import Session
 from workbench.gui.views.base import ViewWidget
 from workbench.gui.views.chart.widget import ChartWidget
 from workbench.gui.views.simple import TableWidget
-from workbench.gui.widgets.basics import Choice, column
+from workbench.gui.widgets.basics import Choice, column, placeholder
 
 _TITLES = list(tasks.VIEWS)
 _LEADING_ON = ("Profiles", "Scatter matrix", "Correlations")
@@ -38,6 +38,8 @@ class ExploreTabs(ViewTabs):
         for page, picks in zip(self.pages, self._picks, strict=True):
             page.start_over(Wish(picks=picks))
             page.controls.offer([])
+            if data is None:
+                page.put(placeholder("No data is open."))
         self._catch_up(self.currentIndex())
 
     def follow(self, lead: Lead) -> None:

@@ -136,6 +136,8 @@ class DataTab(QWidget):
 
     def _refresh(self) -> None:
         data = self._document.data
-        if data is not None and self._document.activity is None:
+        if data is None:
+            self.bar.hide()
+        elif self._document.activity is None:
             has_options = data.origin is not None and self.bar.present(data.origin, data.reading)
             self.bar.setVisible(has_options and self._messages.retry is None)

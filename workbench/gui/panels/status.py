@@ -30,7 +30,9 @@ class StatusBar(QStatusBar):
         data, run, activity = self._session.data, self._session.shown, self._session.activity
         self.cluster.setText(f"Cluster: {self._session.scheduler}")
         self.cluster.setVisible(self._session.scheduler is not None)
-        if data is not None:
+        if data is None:
+            self.counts.clear()
+        else:
             text = f"{counted(len(data.columns), 'column')} · {counted(data.n_rows, 'row')} read"
             text += f", {data.n_kept:,} kept" if data.kept_file else ""
             is_current = run is not None and run.data.same_as(data)

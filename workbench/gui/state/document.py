@@ -19,7 +19,8 @@ from workbench.gui.state.jobs import Jobs, Result, Ticket
 from workbench.gui.state.logins import Logins
 from workbench.gui.state.read_options import changed, ways_out
 
-_Mode: TypeAlias = Literal["open", "again", "paste"]
+# "same" reads the open source again, but as other data if it no longer has the open columns.
+_Mode: TypeAlias = Literal["other", "again", "same"]
 _PASTED_SAMPLE = 100_000
 _NO_TABLE = "The clipboard holds no table. Copy a header and at least one row."
 
@@ -41,11 +42,30 @@ def _unsaved(path: Path, error: BaseException) -> BaseException:
     return WorkerError(f"Nothing was saved{old}. {error}", details)
 
 
+def _is_same_source(first: str, second: str) -> bool:
+    """By name alone: even to look at a file on a share would contact its host."""
+    return Path(first).absolute() == Path(second).absolute()
+
+
+def _columns_read(data: SharedData) -> set[str]:
+    """Without those that the user has added, such as clusters."""
+    return set(data.origin.roles if data.origin else ())
+
+
+def _is_same_reading(first: SharedData, second: SharedData) -> bool:
+    """Whether an unchanged file has given the same table again, which leaves nothing to undo."""
+    one, other = (
+        (data.origin and data.origin.stamp, data.reading, data.roles) for data in (first, second)
+    )
+    return one == other and bool(second.origin and second.origin.is_file)
+
+
 class Document(QObject):
     """A failed read or change leaves ``data`` as it was."""
 
     changed = Signal()
     opened = Signal()
+    other_data_read = Signal(object)  # it takes the place of the open data only in a new project
     saved = Signal(str)  # news of work that has been kept
     activity_changed = Signal()
     failed = Signal(object, object)  # the error, and what each of the user's ways out would do
@@ -58,18 +78,21 @@ class Document(QObject):
         self.activity: Activity | None = None
         self._earlier: list[SharedData] = []
         self._undone: list[SharedData] = []
-        self._as_opened: SharedData | None = None
         self._changes: deque[_Change] = deque()
         self.logins = Logins()
         self._options_in_flight: dict[str, Any] | None = None
         self._saving: Ticket | None = None
 
     def open(self, source: Path | str, **options: Any) -> None:
-        """Read a file or a database, in place of the open data. Undo brings back any work."""
-        self._read(self.logins.keep(str(source)), options, "open")
+        """Read a file or a database. The open one is read again, and keeps its steps."""
+        name, origin = self.logins.keep(str(source)), self.data.origin if self.data else None
+        if origin is not None and _is_same_source(name, origin.path):
+            self._read(name, options, "same")
+        else:
+            self._read(name, options, "other")
 
     def paste(self, text: str, is_of_cells: bool) -> None:
-        """Read a table in text. Ctrl+V is easily pressed by mistake, so this can be undone."""
+        """Read a table in text."""
         lines = text[:_PASTED_SAMPLE].strip().splitlines()
         if len(lines) < 2 and len(text) < _PASTED_SAMPLE:
             self.failed.emit(WorkbenchError(_NO_TABLE), {})
@@ -78,7 +101,7 @@ class Document(QObject):
         has_tabs = is_of_cells or all("\t" in line for line in lines[:2])
         options = {"encoding": "utf-8"} | ({"delimiter": "\t"} if has_tabs else {})
         self._interrupt()
-        read = partial(self._read, options=options, mode="paste")
+        read = partial(self._read, options=options, mode="other")
         self._start("Pasting", read, self._fail, file_tasks.keep_pasted, text)
 
     def fetch(
@@ -88,8 +111,8 @@ class Document(QObject):
         self._interrupt()
         self._start(text, done, self._fail, task, path)
 
-    def replace(self, data: SharedData) -> None:
-        self._changes.clear()
+    def replace(self, data: SharedData | None) -> None:
+        self._interrupt()
         self._earlier = []
         self._finish(data)
 
@@ -98,9 +121,22 @@ class Document(QObject):
         path: Path,
         task: Callable[..., list[str]] = file_tasks.save_data,
         content: object = None,
-        then: Callable[[], None] = lambda: None,
     ) -> None:
         """Save the data, or else ``content`` by ``task(host, content, path)``, giving notes."""
+
+        def tell(notes: list[str]) -> None:
+            self.saved.emit(" ".join([f"Saved {path.name}.", *notes]))
+
+        self.write(path, task, content or self.data, tell)
+
+    def write(
+        self,
+        path: Path,
+        task: Callable[..., Result],
+        content: object,
+        then: Callable[[Result], None],
+    ) -> None:
+        """Run ``task(host, content, path)``, which no read interrupts."""
 
         def end() -> None:
             is_shown = self._shows_saving
@@ -110,16 +146,15 @@ class Document(QObject):
                 self._next_change()
                 self.activity_changed.emit()
 
-        def done(notes: list[str]) -> None:
+        def done(result: Result) -> None:
             end()
-            self.saved.emit(" ".join([f"Saved {path.name}.", *notes]))
-            then()
+            then(result)
 
         def failed(error: BaseException) -> None:
             end()
             self.failed.emit(_unsaved(path, error), {})
 
-        text, content = f"Saving {path.name}", content or self.data
+        text = f"Saving {path.name}"
         self._saving = self._start(text, done, failed, task, content, path, is_save=True)
 
     def change_column(self, name: str, kind: Kind | None = None, role: Role | None = None) -> None:
@@ -149,7 +184,12 @@ class Document(QObject):
 
     @property
     def is_changed(self) -> bool:
-        return bool(self._earlier) and self.data is not self._as_opened
+        return bool(self._earlier)
+
+    @property
+    def tables(self) -> list[SharedData]:
+        """The data, and all that Undo and Redo can bring back."""
+        return [*self._earlier, self.data, *self._undone] if self.data else []
 
     @property
     def can_undo(self) -> bool:
@@ -161,18 +201,12 @@ class Document(QObject):
 
     def undo(self) -> None:
         if self.can_undo and self.data is not None:
-            self._go_to(self._earlier.pop(), [*self._undone, self.data])
+            self._finish(self._earlier.pop(), [*self._undone, self.data])
 
     def redo(self) -> None:
         if self.can_redo and self.data is not None:
             self._earlier.append(self.data)
-            self._go_to(self._undone[-1], self._undone[:-1])
-
-    def _go_to(self, data: SharedData, undone: list[SharedData]) -> None:
-        before = self.data.origin if self.data else None
-        self._finish(data, undone)
-        if before and data.origin and before.path != data.origin.path:
-            self.opened.emit()
+            self._finish(self._undone[-1], self._undone[:-1])
 
     def stop(self) -> None:
         if self.activity is not None:
@@ -197,19 +231,30 @@ class Document(QObject):
 
     def _read(self, source: str, options: dict[str, Any], mode: _Mode) -> None:
         self._interrupt()
-        before, origin = self.data, Origin.of(source, options)
+        before, used = self.data, options
+        if before is not None and before.origin is not None and mode != "other":
+            tables = None, before.origin.options.get("table"), before.reading.get("table")
+            if options.get("table") not in tables:  # one database holds many unrelated tables
+                mode = "other"
+            elif mode == "same":
+                used = changed(before.origin.options, options | {"target": None})
+        origin = Origin.of(source, used)
 
         def done(data: SharedData) -> None:
             self._changes.clear()  # they were meant for the table that is being replaced
-            is_worked_on = before is not None and (self.is_changed or bool(before.recipe))
-            if mode == "open":
-                self._as_opened = data
-            if before is not None and (is_worked_on or mode != "open" or self._earlier):
-                self._earlier.append(before)
-            self._finish(data)
-            self.opened.emit()
-            if before is not None and before.recipe and mode == "open":
-                self.saved.emit(f"Undo brings back {before.name} with its steps.")
+            if before is None:
+                self._finish(data)
+                self.opened.emit()
+            elif mode == "other":
+                self._become_idle()
+                self.other_data_read.emit(data)
+            elif mode == "same" and _columns_read(before) - _columns_read(data):
+                self._read(source, options, "other")
+            else:
+                if mode == "again" or self._earlier or not _is_same_reading(before, data):
+                    self._earlier.append(before)
+                self._finish(data)
+                self.opened.emit()
 
         def retry(**changes: Any) -> None:
             self._read(source, changed(options, changes), mode)
@@ -220,14 +265,16 @@ class Document(QObject):
             self.unread.emit(origin, retry)
 
         def failed(error: BaseException) -> None:
-            if origin.is_file:
+            if mode == "same":  # the steps or the import settings no longer fit
+                self._read(source, options, "other")
+            elif origin.is_file:
                 shown = partial(report, error)
                 self._start(text, shown, lambda _: shown([]), file_tasks.parts, source)
             else:  # a server that has just refused is not asked again
                 report(error, [])
 
-        text, arguments = f"Reading {origin.name}", (self.logins.full(source), options)
-        if mode == "again":
+        text, arguments = f"Reading {origin.name}", (self.logins.full(source), used)
+        if mode != "other":
             self._start(text, done, failed, file_tasks.read_again, before, *arguments)
         else:
             self._start(text, done, failed, file_tasks.open_data, *arguments)
@@ -268,7 +315,7 @@ class Document(QObject):
         self.activity_changed.emit()
         return ticket
 
-    def _finish(self, data: SharedData, undone: Sequence[SharedData] = ()) -> None:
+    def _finish(self, data: SharedData | None, undone: Sequence[SharedData] = ()) -> None:
         self._options_in_flight, self._undone = None, list(undone)
         self.data, self.activity = data, None
         self.changed.emit()

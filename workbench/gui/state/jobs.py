@@ -3,6 +3,7 @@
 import atexit
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
@@ -12,8 +13,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from workbench.engine.processes.leftovers import scratch_prefix
 from workbench.engine.processes.worker import Job, Worker, load_plugins
+from workbench.gui.state.scratch import lock_of, remove_abandoned, scratch_prefix
 
 if TYPE_CHECKING:  # the workers start before the window has imported the API
     from workbench.api.context import Progress
@@ -45,7 +46,8 @@ class Ticket:
 class Jobs(QObject):
     """``runner`` fits. ``viewer`` reads files and renders, so that neither waits for a long run.
 
-    ``ready`` sees each result first, on the worker's own thread.
+    ``ready`` sees each result first, on the worker's own thread. ``prepare`` is called before
+    each job is handed in.
     """
 
     _arrived = Signal(object)
@@ -53,12 +55,16 @@ class Jobs(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.scratch = Path(tempfile.mkdtemp(prefix=scratch_prefix()))
+        self._lock = lock_of(self.scratch)
+        self._lock.tryLock(0)
+        threading.Thread(target=remove_abandoned, args=(self.scratch.parent,), daemon=True).start()
         self._disabled: dict[str, str] = {}
         self.runner = Worker(self.scratch, self._disabled)
         self.viewer = Worker(self.scratch, self._disabled)
         self._unfinished: dict[Worker, set[Future[Any]]] = {self.runner: set(), self.viewer: set()}
         self.runner.submit(load_plugins)
         self.ready: Callable[[object], None] = lambda result: None
+        self.prepare: Callable[[], None] = lambda: None
         self._is_closed = False
         atexit.register(self.close)
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -79,6 +85,10 @@ class Jobs(QObject):
         progress: "Callable[[Progress], None] | None" = None,
     ) -> Ticket:
         ticket = Ticket(worker)
+        if not self._is_closed:
+            with suppress(OSError):  # the temporary folder may have been cleaned
+                self.scratch.mkdir(0o700, parents=True, exist_ok=True)
+            self.prepare()
 
         def finish(future: Future[Result]) -> None:
             self._unfinished[worker].discard(future)
@@ -109,6 +119,7 @@ class Jobs(QObject):
         self._is_closed = True
         self.runner.close()
         self.viewer.close()
+        self._lock.unlock()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
     def _deliver(self, delivery: tuple[Ticket, Callable[[Any], None], object]) -> None:

@@ -1,6 +1,7 @@
 """The window's work as a project: where it is saved, and whether it has changed since."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -37,9 +38,8 @@ class Project(QObject):
         self._session, self._arranged = session, arranged
         self.path: Path | None = None
         self._saved: object = None
-        self._source: str | None = None
+        self._revision = ""
         self._is_recovered = False
-        session.document.opened.connect(self._follow_source)
         for signal in (session.runs_changed, session.setup_changed):
             signal.connect(self.changed)
 
@@ -64,17 +64,39 @@ class Project(QObject):
         setup = StoredSetup(**vars(session.setup))
         return Work(session.data, list(session.runs), setup, self._arranged())
 
-    def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
-        state, source = self._state(), self._source
+    def save(
+        self,
+        path: Path,
+        then: Callable[[], object] = lambda: None,
+        if_changed: Callable[[], object] | None = None,
+    ) -> None:
+        """If something else has saved this project's file meanwhile, ``if_changed`` is called
+        instead. Without that, the file is replaced."""
+        state, document = self._state(), self._session.document
+        is_own = self.path is not None and path.resolve() == self.path.resolve()
+        expected = self._revision if is_own and if_changed else ""
 
-        def done() -> None:
-            if source == self._source:
-                self.path, self._saved, self._is_recovered = path.absolute(), state, False
+        def done(revision: str | None) -> None:
+            if revision is None:
+                assert if_changed is not None
+                if_changed()
+                return
+            self.path, self._revision = path.absolute(), revision
+            self._saved, self._is_recovered = state, False
+            document.saved.emit(f"Saved {path.name}.")
             self.filed.emit(path)
             self.changed.emit()
             then()
 
-        self._session.document.save(path, saving.save_project, self.work(), then=done)
+        work = replace(self.work(), revision=expected, lost=self._session.files.lost())
+        document.write(path, saving.save_project, work, done)
+
+    def start(self, data: SharedData | None) -> None:
+        """A new project, with this data or none."""
+        self.path, self._is_recovered = None, False
+        self._session.start(data)
+        if data is not None:
+            self._session.document.opened.emit()
 
     def open(self, path: Path) -> None:
         def done(work: Work) -> None:
@@ -94,24 +116,16 @@ class Project(QObject):
         shown = None if work.arrangement.run is None else work.runs[work.arrangement.run]
         self._session.restore(work.data, work.runs, Setup(**vars(work.setup)), shown)
         self.path, self._saved, self._is_recovered = path, self._state(), path is None
-        self._source = work.data.origin.path if work.data.origin else None
+        self._revision = work.revision
         self.restored.emit(work.arrangement)
         self.changed.emit()
         if work.notes:
             self._session.told.emit(" ".join(work.notes))
 
-    def _follow_source(self) -> None:
-        """Once other data is opened, Save must not write over the project without asking."""
-        data = self._session.data
-        source = data.origin.path if data and data.origin else None
-        if source != self._source:
-            self.path, self._source, self._is_recovered = None, source, False
-        self.changed.emit()
-
     def _state(self) -> object:
         """Looking around, even at other techniques, changes nothing."""
         session, data = self._session, self._session.data
-        table = data and (data.as_read.files, data.as_read.roles, data.recipe)
+        table = data and (data.as_read.files, data.as_read.roles, data.weighting, data.recipe)
         runs = [(run.model_file, run.spec) for run in session.runs]
         choices = vars(session.setup) | {"goal": None, "technique": None}
         return pack((table, runs, choices)).text

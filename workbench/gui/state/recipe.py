@@ -47,7 +47,7 @@ class RecipeEditor(QObject):
         return self._document.data.columns if self._document.data else {}
 
     def open(self, position: int | None = None, draft: str | None = None) -> None:
-        self._select(position, draft)
+        self.select(position, draft)
         self.asked_for.emit()
 
     def apply(self, params: dict[str, Any]) -> None:
@@ -77,7 +77,7 @@ class RecipeEditor(QObject):
         if self.can_change:
             position = self.position
             self._document.change(
-                "Removing a step", recipe_tasks.move_step, position, None, then=self._select
+                "Removing a step", recipe_tasks.move_step, position, None, then=self.select
             )
 
     def set_roles(self, roles: Mapping[str, Role]) -> None:
@@ -95,14 +95,14 @@ class RecipeEditor(QObject):
             if opens is not None:
                 specs = [(step.spec.id, step.spec.params) for step in self.steps]
                 places = [at for at, own in enumerate(specs) if own == (opens.id, opens.params)]
-                self._select(max(places, default=None))
+                self.select(max(places, default=None))
 
         self._document.change(text, task, *arguments, then=find, seen=self._seen)
 
     def _follow_data(self) -> None:
         is_gone = self.position is not None and self.position >= len(self.steps)
-        self._select(None if is_gone else self.position, self.draft)
+        self.select(None if is_gone else self.position, self.draft)
 
-    def _select(self, position: int | None = None, draft: str | None = None) -> None:
+    def select(self, position: int | None = None, draft: str | None = None) -> None:
         self.position, self.draft = position, draft
         self.changed.emit()

@@ -28,6 +28,7 @@ from workbench.gui.state.jobs import Jobs, Ticket
 from workbench.gui.state.readying import ready
 from workbench.gui.state.recipe import RecipeEditor
 from workbench.gui.state.setup import Setup, as_seen, misfit, task_of
+from workbench.gui.state.working_files import WorkingFiles
 
 Result = TypeVar("Result")
 
@@ -43,6 +44,7 @@ class Session(QObject):
     run_shown = Signal()
     results_wanted = Signal()
     stopped = Signal()
+    cleared = Signal()  # the open project is giving way to another, or to none
     told = Signal(str)  # news for the message bar, such as that a file has been saved
     activity_changed = Signal()
     failed = Signal(object, object)
@@ -67,6 +69,9 @@ class Session(QObject):
         self._turned = WeakKeyDictionary[ClassEvaluation, ClassEvaluation]()
         self._test_rows: dict[str, SharedData] = {}
         self._warm_in_viewer: set[str] = set()
+        self.files = WorkingFiles(jobs)
+        for signal in (self.document.changed, self.runs_changed):
+            signal.connect(self._hold_files)
         self.document.changed.connect(self._fit_setup_to_data)
         self.document.activity_changed.connect(self.activity_changed)
         self.document.failed.connect(self.failed)
@@ -97,16 +102,24 @@ class Session(QObject):
     def open(self, source: Path | str, **options: Any) -> None:
         self.document.open(source, **options)
 
+    def start(self, data: SharedData | None) -> None:
+        """Begin again with this data or none, keeping no run, setting or change."""
+        self._stop_running()
+        self.cleared.emit()
+        self.runs, self._test_rows = [], {}
+        self.runs_changed.emit()
+        self.show(None, quietly=True)
+        self.setup, self._file, self._wanted_layout = Setup(), None, None
+        self.recipe.select()
+        self.document.replace(data)
+        self.settings_replaced.emit()
+        self.files.remove_unused()
+
     def restore(
         self, data: SharedData, runs: list[RunResult], setup: Setup, shown: RunResult | None
     ) -> None:
         """Take a project's work in place of all that is open."""
-        self._stop_running()
-        for run in list(self.runs):
-            self._forget(run)
-        self.show(None, quietly=True)
-        self.setup, self._wanted_layout = Setup(), None
-        self.document.replace(data)
+        self.start(data)
         self.setup, self.runs = setup, list(runs)
         tested = ((run.spec.validation.test_path, run.model.test) for run in runs)
         self._test_rows = {name: rows for name, rows in tested if rows is not None}
@@ -340,6 +353,7 @@ class Session(QObject):
         ]:
             if data is not None:
                 data.release()
+        self.files.hold([], [])
         self.jobs.close()
 
     def reload_plugins(self) -> None:
@@ -375,6 +389,9 @@ class Session(QObject):
             choices["positive"] = data.suggested_positive
         self.choose(**choices)
 
+    def _hold_files(self) -> None:
+        self.files.hold([*self.document.tables, *self._test_rows.values()], self.runs)
+
     def _forget_wanted_layout(self) -> None:
         self._wanted_layout = None
 
@@ -400,6 +417,7 @@ class Session(QObject):
 
     def _forget(self, run: RunResult) -> None:
         self.runs.remove(run)
+        self._hold_files()
         if all(other.model_file != run.model_file for other in self.runs):
             self.jobs.submit(self.jobs.viewer, run_tasks.forget, run.model_file)
 

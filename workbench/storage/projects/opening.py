@@ -28,7 +28,8 @@ _Model = tuple[FittedModel, TrainingRows | None, Report | None]
 
 def open_project(host: Host, path: Path) -> Work:
     with open_archive(path, PROJECT_FILE) as archive:
-        return restore(host, archive.__getitem__, path.name)
+        work = restore(host, archive.__getitem__, path.name)
+        return replace(work, revision=archive.revision)
 
 
 def restore(host: Host, part: Callable[[str], Packed], name: str) -> Work:

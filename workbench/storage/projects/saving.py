@@ -1,6 +1,7 @@
 """From the window's work to a project file."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
@@ -10,13 +11,13 @@ from workbench.api.context import Progress
 from workbench.api.technique import Request
 from workbench.api.views import TextView, View
 from workbench.data.records import DamagedError, Packed, Record, pack, unpack
-from workbench.data.writers.atomic import discard_drafts
 from workbench.engine.processes.worker_process import Host
+from workbench.engine.sharing.held_files import is_readable, read_packed
 from workbench.engine.sharing.run_result import RunResult
 from workbench.engine.sharing.shared_data import SharedData, read_cells
 from workbench.engine.tasks import run_tasks
 from workbench.errors import WorkbenchError
-from workbench.storage.archive import write_archive
+from workbench.storage.archive import ChangedError, write_archive
 from workbench.storage.projects.cells import stored_cells
 from workbench.storage.projects.stored import (
     INDEX,
@@ -39,8 +40,14 @@ class Parts(Mapping[str, Packed]):
     what several runs share is stored once, and a name always stands for the same content.
     """
 
-    def __init__(self, work: Work, progress: Callable[[float], None] = lambda share: None) -> None:
-        self._progress = progress
+    def __init__(
+        self,
+        work: Work,
+        progress: Callable[[float], None] = lambda share: None,
+        drawn: Mapping[Path, Packed] | None = None,
+    ) -> None:
+        """``drawn`` holds views that could not be written to their working files."""
+        self._progress, self._drawn = progress, drawn or {}
         self._makers: dict[str, Callable[[], Packed]] = {}
         self._tables: list[StoredTable] = []
         self._positions: dict[str, int] = {}
@@ -106,10 +113,10 @@ class Parts(Mapping[str, Packed]):
             self._table(run.prepared),
             self._table(run.viewed),
             self._table(run.tested),
-            self._part("model", run.model_file, partial(Packed.read, Path(run.model_file))),
+            self._part("model", run.model_file, partial(read_packed, Path(run.model_file))),
             self._part("report", views, partial(pack, run.report)),
-            self._part("views", views, partial(Packed.read, views))
-            if views.exists()
+            self._part("views", views, lambda: self._drawn.get(views) or read_packed(views))
+            if views in self._drawn or is_readable(views)
             else self._part("view", views, partial(pack, [run.first_view])),
             run.params,
             run.summary,
@@ -134,22 +141,31 @@ def _well_typed(settings: Settings) -> Settings:
     return type(settings)(**kept)
 
 
-def save_project(host: Host, work: Work, path: Path) -> list[str]:
+def save_project(host: Host, work: Work, path: Path) -> str | None:
+    """Gives the file's new revision, or None if it is no longer that of ``work`` and was left."""
+
     def report(share: float) -> None:
         host.report(Progress(share, f"Saving {path.name}"))
 
+    drawn: dict[Path, Packed] = {}
     for done, run in enumerate(work.runs):
         report(_SHARE_OF_VIEWS * done / len(work.runs))
-        if not views_file(run).exists():
-            _keep_views(host, run)
-    parts = Parts(work, lambda share: report(_SHARE_OF_VIEWS + (1 - _SHARE_OF_VIEWS) * share))
+        if not is_readable(file := views_file(run)):
+            with suppress(OSError):  # saving must not depend on the temporary folder
+                drawn[file] = _views(host, run)
+                _keep(drawn[file], file)
+                del drawn[file]
+    parts = Parts(
+        work, lambda share: report(_SHARE_OF_VIEWS + (1 - _SHARE_OF_VIEWS) * share), drawn
+    )
     about = {"data": work.data.name, "techniques": [run.spec.technique for run in work.runs]}
-    write_archive(path, PROJECT_FILE, parts, about)
-    discard_drafts(path)
-    return []
+    try:
+        return write_archive(path, PROJECT_FILE, parts, about, work.revision)
+    except ChangedError:
+        return None
 
 
-def _keep_views(host: Host, run: RunResult) -> None:
+def _views(host: Host, run: RunResult) -> Packed:
     def drawn(tab: int) -> View | None:
         if run.tabs[tab].slow or run.unavailable:
             return None
@@ -158,7 +174,13 @@ def _keep_views(host: Host, run: RunResult) -> None:
         except WorkbenchError as error:
             return TextView(str(error))
 
-    path = views_file(run)
+    return pack([run.first_view, *map(drawn, range(1, len(run.tabs)))])
+
+
+def _keep(views: Packed, path: Path) -> None:
     draft = path.with_stem(f"{path.stem}-draft")  # Stop may come at any moment
-    pack([run.first_view, *map(drawn, range(1, len(run.tabs)))]).write(draft)
-    draft.replace(path)
+    try:
+        views.write(draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

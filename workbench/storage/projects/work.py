@@ -5,19 +5,23 @@ from dataclasses import field
 from pathlib import Path
 
 from workbench.data.records import Record, pack
+from workbench.engine.sharing.held_files import HeldFile
 from workbench.engine.sharing.run_result import RunResult
 from workbench.engine.sharing.shared_data import SharedData
 from workbench.storage.projects.stored import Arrangement, StoredSetup
 
 
 class Work(Record):
-    """``notes`` say what could not be restored in full."""
+    """``notes`` say what could not be restored in full. ``revision`` is that of the project file
+    which the work came from. ``lost`` brings a worker the working files that have been deleted."""
 
     data: SharedData
     runs: list[RunResult]
     setup: StoredSetup = field(default_factory=StoredSetup)
     arrangement: Arrangement = field(default_factory=Arrangement)
     notes: list[str] = field(default_factory=list)
+    revision: str = ""
+    lost: list[HeldFile] = field(default_factory=list)
 
 
 def views_file(run: RunResult) -> Path:
