@@ -138,3 +138,30 @@ def test_steps():
     ]
     made = wb.prepare(frame, steps).frame
     assert made[["a", "one", "when weekday"]].to_numpy().tolist() == [[4, 1, "Sun"], [6, 1, "Mon"]]
+
+
+@pytest.mark.parametrize(
+    ("formula", "kept"),
+    [
+        ("年齡＞40", [1, 2]),
+        ("（年齡－１０）＊２＞＝１００．５　ａｎｄ　年齡＜＞3", [2]),
+        ("年齡≦50", [0, 1]),
+        ("價格／坪＞8", [2]),
+        ("價格／坪 > 8", [2]),
+        ("［價格／坪］＋１月＝9", [1]),
+        ("[價格]／坪＞8", [0, 1, 2]),
+        ('區＝"甲＞乙"', [0]),
+        ("區 in（「甲>乙」，＂丙１＂）", [1, 2]),
+    ],
+)
+def test_full_width_signs_leave_names_and_texts_alone(formula, kept):
+    rows = pd.DataFrame(
+        {"年齡": [30, 50, 70], "價格／坪": [7, 8, 9], "價格": 90, "坪": 2, "１月": 1}
+    )
+    rows["區"] = ["甲＞乙", "甲>乙", "丙１"]
+    prepared = wb.prepare(rows, [wb.step("filter", formula=formula)])
+    assert prepared.frame["年齡"].tolist() == rows["年齡"][kept].tolist()
+
+
+def test_a_time_in_a_formula_keeps_its_own_clock():
+    assert shown('when = "2024-01-31T10:30+08:00"') == "yes|no|?"

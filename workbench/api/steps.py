@@ -1,6 +1,6 @@
 """Declaring a step of a recipe."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -48,7 +48,8 @@ class Preparation:
     changes which rows are tested. It sees the target only if it ``needs_target``. A step on rows
     that learns nothing sees every row, with -1 or NaN for a missing target. If it chooses rows by
     a numeric target, or by the target and other columns, all are still tested, unless it
-    ``drops_mistakes``. ``view(step)`` can show what a step learnt.
+    ``drops_mistakes``. ``view(step)`` can show what a step learnt. ``reads_among(params, names)``
+    takes the place of ``reads`` for a step that must know the table's columns to name its own.
     """
 
     id: str
@@ -64,5 +65,6 @@ class Preparation:
     learns: Callable[[Any], bool] = lambda params: True
     needs_target: Callable[[Any], bool] = lambda params: False
     drops_mistakes: Callable[[Any], bool] = lambda params: False
+    reads_among: Callable[[Any, Collection[str]], Sequence[str]] | None = None
     view: Callable[[Any], View | None] = lambda step: None
     api_version: int = API_VERSION

@@ -1,6 +1,6 @@
 """Steps that compute from each row alone."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -101,8 +101,8 @@ class DateParts(api.Step):
         return f"Added the {', '.join(self.parts)} of {', '.join(self.names)}."
 
 
-def _named_in_formula(params: Any) -> list[str]:
-    return formulas.names_in(formulas.parse(params.formula))
+def _named_in_formula(params: Any, names: Collection[str]) -> list[str]:
+    return formulas.names_in(formulas.parse(params.formula, names))
 
 
 def _doubt(formula: str, data: api.Examples) -> str:
@@ -146,7 +146,7 @@ STEPS = [
         help=f"A condition gives a no/yes column. {_LANGUAGE}",
         params=FormulaParams,
         effect="add",
-        reads=_named_in_formula,
+        reads_among=_named_in_formula,
         learns=lambda params: False,
     ),
     api.Preparation(
@@ -157,7 +157,7 @@ STEPS = [
         help=f"A row for which the condition is missing is not kept. {_LANGUAGE}",
         params=FilterParams,
         effect="rows",
-        reads=_named_in_formula,
+        reads_among=_named_in_formula,
         learns=lambda params: False,
         drops_mistakes=lambda params: params.mistakes,
     ),

@@ -1,6 +1,6 @@
 """Fitting the steps of a recipe, so that nothing learnt comes from a row that is tested."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -53,18 +53,20 @@ class _Stage:
         with blaming(own.title):
             return own.effect == "training rows" or own.learns(params) or own.needs_target(params)
 
-    @property
-    def named_columns(self) -> Sequence[str] | None:
-        with blaming(self.declared.title):
-            return self.declared.reads(self.params)
+    def named_columns(self, among: Collection[str]) -> Sequence[str] | None:
+        own, params = self.declared, self.params
+        with blaming(own.title):
+            return own.reads_among(params, among) if own.reads_among else own.reads(params)
 
     @property
     def thins_table(self) -> bool:
         """Whether it leaves out rows without regard to any column that the user named."""
-        return self.is_on_rows and not self.learns and not self.named_columns
+        if not self.is_on_rows or self.learns or self.declared.reads_among:
+            return False
+        return not self.named_columns(())
 
     def columns(self, table: Dataset) -> list[Column]:
-        own, names = self.declared, self.named_columns
+        own, names = self.declared, self.named_columns(table.roles)
         if names is None:
             roles = ("input", "ignored") if tuple(own.kinds) == ("date",) else ("input",)
             names = [
@@ -214,7 +216,7 @@ class Recipe:
         with blaming(stage.declared.title):
             if self._outcome is None or stage.declared.drops_mistakes(stage.params):
                 return False
-        final, names = self._outcome.table, list(stage.named_columns or ())
+        final, names = self._outcome.table, list(stage.named_columns(prepared.table.roles) or ())
         if names == [final.target] and prepared.table.kinds[names[0]] == "nominal":
             return False
         of_target = self._outcome.origins_of(final.target)

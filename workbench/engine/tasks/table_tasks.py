@@ -18,14 +18,14 @@ from workbench.engine.processes.worker_process import Host
 from workbench.engine.sharing.shared_data import SharedData
 from workbench.errors import WorkbenchError
 from workbench.learning.formulas.checking import check
-from workbench.learning.formulas.dates import read_date
+from workbench.learning.formulas.dates import read_local_date
 from workbench.learning.formulas.evaluation import evaluate
 from workbench.learning.formulas.operations import read_number
 from workbench.learning.formulas.parsing import parse
 from workbench.learning.formulas.tokens import spell_name, spell_text
 from workbench.learning.formulas.tree import names_in
 
-_LOOKS_LIKE_FORMULA = re.compile(r"[=<>≠≤≥\[(]")
+_LOOKS_LIKE_FORMULA = re.compile(r"[=<>≠≤≥\[(＝＜＞≦≧]")
 
 
 class ShownRows(Record):
@@ -72,7 +72,7 @@ def conditions_for(data: SharedData, name: str, row: int) -> dict[str, str]:
 
 def _filter(data: SharedData, wanted: str) -> tuple[Bools, str]:
     try:
-        names = names_in(parse(wanted))
+        names = names_in(parse(wanted, data.columns))
         if not names:
             raise WorkbenchError("A condition needs a column, as in: age > 30")
         rows = _examples(data, [name for name in names if name in data.columns])
@@ -91,7 +91,7 @@ def _search(data: SharedData, text: str) -> tuple[Bools, str]:
     tests = dict.fromkeys(("nominal", "text"), "contains({name}, {quoted})")
     if read_number(text) is not None:
         tests["numeric"] = "{name} = {text}"
-    if "-" in text and read_date(text) is not None:
+    if "-" in text and read_local_date(text) is not None:
         tests["date"] = "{name} = {quoted}" if ":" in text else "date({name}) = {quoted}"
     holds, found = np.zeros(data.n_kept, bool), []
     for name, column in data.columns.items():

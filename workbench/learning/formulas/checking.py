@@ -7,7 +7,7 @@ from functools import cache
 from workbench.data.columns import Column, counted, label_of
 from workbench.errors import WorkbenchError, suggest
 from workbench.learning.formulas import building
-from workbench.learning.formulas.dates import read_date
+from workbench.learning.formulas.dates import read_local_date
 from workbench.learning.formulas.functions import COMPARISONS, FUNCTIONS
 from workbench.learning.formulas.operations import read_number, read_truth, respell
 from workbench.learning.formulas.parsing import parse
@@ -21,10 +21,10 @@ _CONVERSIONS = {
     ("condition", "text"): "write_truth",
     ("condition", "number"): "count_truth",
     ("text", "number"): "number",
-    ("text", "date"): "read_date",
+    ("text", "date"): "read_local_date",
     ("text", "condition"): "read_truth",
 }
-_READERS = {"number": read_number, "date": read_date, "condition": read_truth}
+_READERS = {"number": read_number, "date": read_local_date, "condition": read_truth}
 _ADVICE = {
     "number": "Text is joined with &, and number(…) makes text that is no number missing.",
     "date": 'Write a date in quotes, year first: "2024-01-31".',
@@ -38,7 +38,7 @@ def check(
 ) -> Node:
     """The typed tree of a formula. With ``labels``, one that its column lacks is a mistake."""
     checker = _Checker(source, columns, labels)
-    tree = checker.typed(parse(source))
+    tree = checker.typed(parse(source, (column.name for column in columns)))
     return checker.converted(tree, gives) if gives else tree
 
 
@@ -213,7 +213,7 @@ def _conversion(node: Node, wanted: Type) -> Node:
 
 def _spells_date(node: Node) -> bool:
     text = str(node.value) if isinstance(node, Constant) else ""
-    return "-" in text and read_date(text) is not None
+    return "-" in text and read_local_date(text) is not None
 
 
 def _subject(node: Node) -> str:

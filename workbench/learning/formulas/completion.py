@@ -22,7 +22,7 @@ class Offer(NamedTuple):
 
 def complete(typed: str, columns: Sequence[Column]) -> list[Offer]:
     """Labels after a comparison with their column; otherwise columns, then functions."""
-    *tokens, end = tokenise(typed)
+    *tokens, end = tokenise(typed, (column.name for column in columns))
     last = tokens[-1] if tokens else end
     is_open = last.kind == "unclosed" or (
         last.kind == "word" and last.at + len(last.text) == len(typed)

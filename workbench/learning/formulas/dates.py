@@ -13,8 +13,17 @@ _LAST_DAY = (datetime.max - EPOCH).days
 _MILLISECONDS_A_DAY = 86_400_000
 
 
+def read_local_date(text: str) -> float | None:
+    """Only year first, since 01/02/2024 is two different days. A time keeps its own clock."""
+    try:
+        moment = datetime.fromisoformat(text.strip()).replace(tzinfo=None)
+    except ValueError:
+        return None
+    return (moment - EPOCH) / timedelta(days=1)
+
+
 def read_date(text: str) -> float | None:
-    """Only year first, since 01/02/2024 is two different days."""
+    """The same in UTC, which the formulas of the first release's models call."""
     try:
         moment = datetime.fromisoformat(text.strip())
         if moment.tzinfo:

@@ -158,6 +158,7 @@ FUNCTIONS: dict[str, Function] = {
     },
     # Only checking and fitted steps write these.
     "whole_day": Function(("date",), "date", dates.whole_day),
+    "read_local_date": _on_labels(_TEXT, "date", dates.read_local_date),
     "read_date": _on_labels(_TEXT, "date", dates.read_date),
     "write_date": _on_labels(("date",), "text", Column("", "date").format),
     "read_truth": _on_labels(_TEXT, "condition", do.read_truth),

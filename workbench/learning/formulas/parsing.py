@@ -1,6 +1,7 @@
 """From the text of a formula to a tree whose types are not yet known."""
 
 import math
+from collections.abc import Iterable
 
 from workbench.errors import WorkbenchError, suggest
 from workbench.learning.formulas.functions import ALIASES, COMPARISONS, NAMED
@@ -33,12 +34,13 @@ _STRAYS = {
 }
 
 
-def parse(source: str) -> Node:
+def parse(source: str, names: Iterable[str] = ()) -> Node:
+    """``names`` are the columns, in which a full-width sign is no operator."""
     if not source.strip():
         raise WorkbenchError("The formula is empty. Type one first.")
     if len(source) > LONGEST:
         raise WorkbenchError(f"A formula can be at most {LONGEST:,} characters long.")
-    parser = _Parser(source)
+    parser = _Parser(source, names)
     parser.accept("=")  # a habit from spreadsheets
     tree = parser.expression()
     if parser.next.kind != "end":
@@ -50,9 +52,9 @@ def parse(source: str) -> Node:
 
 
 class _Parser:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, names: Iterable[str]) -> None:
         self._source = source
-        self._tokens = tokenise(source)
+        self._tokens = tokenise(source, names)
         self._depth = 0
         self.next = next(self._tokens)
 

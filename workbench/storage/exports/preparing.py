@@ -12,12 +12,13 @@ from workbench.data.cells.numbers import read_numbers
 from workbench.data.columns import Column
 from workbench.data.examples import Examples
 from workbench.data.loading import GIVEN_MARKERS
+from workbench.data.readers.table import UTC_TIMES
 from workbench.engine.models.fitted import FittedModel
 from workbench.engine.plugins.blame import blaming
 from workbench.engine.recipes.fitted_steps import needed_for
 from workbench.errors import WorkbenchError
 from workbench.learning.formulas.building import call, cell, field
-from workbench.learning.formulas.dates import read_date
+from workbench.learning.formulas.dates import read_date, read_local_date
 from workbench.learning.formulas.tree import Call, Constant, Field, Node, names_in
 from workbench.learning.preparation import Step
 
@@ -122,7 +123,8 @@ def _as_cells(markers: list[str], column: Column, reading: Mapping[str, str]) ->
         return [Constant(marker, "text") for marker in markers]
     values = read_numbers(pa.array(markers)).by_convention[reading.get("decimal", ".")].tolist()
     if column.kind == "date":
-        values = [read_date(marker) for marker in markers if "-" in marker]
+        read = read_date if UTC_TIMES in reading else read_local_date
+        values = [read(marker) for marker in markers if "-" in marker]
     return [cell(column, value) for value in values if value is not None and np.isfinite(value)]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from workbench.api.structures import Definition, ModelRules, ModelTree, Rules, Stage, Trees
 from workbench.data.columns import Column, Value
+from workbench.data.readers.table import UTC_TIMES
 from workbench.engine.models.fitted import FittedModel
 from workbench.learning.conditions import merged
 from workbench.learning.formulas.tree import Call, Field
@@ -34,7 +35,7 @@ def to_python(model: FittedModel) -> str:
     """A module with ``predict(row)`` and, for classes, ``predict_proba(row)``."""
     program, module = program_of(model), _Module()
     target, outputs = program.target, ", ".join(map(expression, program.outputs))
-    reading = [_reading(column, program) for column in program.sources]
+    reading = [_reading(column, program, UTC_TIMES in model.reading) for column in program.sources]
     steps = [
         "row, x = by_name(row), {}",
         *reading,
@@ -67,8 +68,10 @@ def _class(value: Value) -> str:
     return repr(value) if type(value) in (bool, int) else literal(value)
 
 
-def _reading(column: Column, program: Program) -> str:
+def _reading(column: Column, program: Program, utc_times: bool) -> str:
     name = literal(column.name)
+    if column.kind == "date" and utc_times:
+        return f"x[{name}] = date_in(row, {name}, read_date)"
     if not column.is_nominal:
         return f"x[{name}] = {'date' if column.kind == 'date' else 'number'}_in(row, {name})"
     keeps_new = ", keeps_new=True" * (column.name in program.open_sources)

@@ -22,7 +22,7 @@ _ON_KNOWN = {
     **{symbol: f"operator.{name}" for symbol, name in _COMPARISONS.items()},
     **{name: f"math.{name}" for name in ("floor", "ceil", "sqrt", "exp", "log10")},
     **{name: name for name in ("min", "max", "abs", "left", "right", "respell", "plain_spelling")},
-    **{name: name for name in ("read_date", "write_date", "read_truth")},
+    **{name: name for name in ("read_local_date", "read_date", "write_date", "read_truth")},
     **{
         part: f"lambda days: moment(days).{part}"
         for part in ("year", "month", "day", "hour", "minute", "second")

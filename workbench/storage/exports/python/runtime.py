@@ -73,10 +73,10 @@ def number_in(row: Mapping[str, Any], name: str) -> float:
         return MISSING
 
 
-def date_in(row: Mapping[str, Any], name: str) -> float:
+def date_in(row: Mapping[str, Any], name: str, read: Any = None) -> float:
     """Days since 1970, from a date or from text with the year first."""
     text = cell_text(row.get(name))
-    days = read_date(text)
+    days = (read or read_local_date)(text)
     if days is None and re.search(r"\d", text):
         raise ValueError(f"{name} must be a date such as 2024-01-31, not {text!r}.")
     return MISSING if days is None else days
@@ -212,6 +212,14 @@ def write_number(value: float) -> str:
     if value != 0 and not 1e-6 <= abs(value) < 1e15:
         return f"{value:.15g}"
     return f"{Decimal(f'{value + 0.0:.15g}'):f}"
+
+
+def read_local_date(text: str) -> float | None:
+    try:
+        moment = datetime.fromisoformat(text.strip()).replace(tzinfo=None)
+    except ValueError:
+        return None
+    return (moment - EPOCH) / timedelta(days=1)
 
 
 def read_date(text: str) -> float | None:
