@@ -4,15 +4,19 @@ import sqlite3
 import sys
 import traceback
 from contextlib import closing
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import workbench as wb
+from tests.mariadb import mariadb_server
 from tests.postgres import PASSWORD, postgres_server
+from workbench.data.loading import read_table
 from workbench.data.readers.databases import connections
 from workbench.data.readers.databases.reading import database_name, database_tables, is_database
 from workbench.data.readers.databases.urls import Address
+from workbench.data.readers.table import FIRST_RELEASE_READING, Expected
 from workbench.errors import AmbiguityError
 
 CHANGES = [
@@ -130,7 +134,9 @@ def postgres():
             insert into orders (zip, sent) values ('10115', false), ('10117', null);
             create schema "Old years";
             create view "Old years"."100% ""a:b" as select generate_series(1, 45000) as n;
-            create sequence counter
+            create sequence counter;
+            alter database postgres set timezone = 'Asia/Taipei';
+            alter database postgres set datestyle = 'German'
         """)
         yield place
 
@@ -148,7 +154,7 @@ def test_postgres_values_keep_their_types(url):
         "big": "12345678901234567890123",
         "sent": True,
         "day": pd.Timestamp("2024-01-31"),
-        "at": pd.Timestamp("2024-01-31 10:00"),
+        "at": pd.Timestamp("2024-01-31 18:00"),
         "took": 1.5,
         "hash": "0x01ff",
         "extra": '{"a": "年"}',
@@ -189,3 +195,83 @@ def test_no_error_or_log_holds_the_password(url, postgres, caplog):
         with pytest.raises(wb.WorkbenchError, match=cause) as error:
             wb.load(source, **options)
         assert "w0rd" not in "".join(traceback.format_exception(error.value)) + caplog.text
+
+
+@pytest.mark.parametrize(
+    ("settings", "reading", "meant"),
+    [
+        ("", {}, "2024-03-04 07:30"),
+        ("?options=-c timezone=Asia/Tokyo", {}, "2024-03-04 08:30"),
+        ("?options=-c timezone=<%2B03>-3", {}, "2024-03-04 02:30"),
+        ("", {"time_zone": "Europe/Oslo"}, "2024-03-04 00:30"),
+        ("", FIRST_RELEASE_READING, "2024-03-03 23:30"),
+    ],
+)
+def test_postgres_times_are_as_the_session_or_the_model_has_them(url, settings, reading, meant):
+    query = "select timestamptz '2024-03-04 07:30+08' as t"
+    options = {"query": query, "expected": Expected(reading=reading)}
+    assert read_table(url + settings, {}, options).frame.t[0] == pd.Timestamp(meant)
+
+
+@pytest.mark.parametrize("sql_type", ["date", "timestamp", "timestamptz"])
+def test_infinite_dates_are_missing(url, sql_type):
+    query = f"select unnest('{{infinity,9999-12-31,-infinity}}'::{sql_type}[]) as t"
+    data = wb.load(url, query=query)
+    assert data.frame.t.tolist() == [pd.NaT, pd.Timestamp("9999-12-31"), pd.NaT]
+    assert any("infinity" in note.text for note in data.notes)
+    with pytest.raises(wb.WorkbenchError, match="0044-03-15"):
+        wb.load(url, query=f"select '0044-03-15 BC'::{sql_type}")
+
+
+def test_mariadb():
+    with mariadb_server("--default-time-zone=+08:00") as (url, cursor):
+        cursor.execute("create database shop")
+        cursor.execute("create table shop.visits (at timestamp null, plain datetime, took time)")
+        cursor.execute(
+            "insert into shop.visits values ('2024-03-04 07:30', '2024-03-04 07:30', '30:00:00'), "
+            "('0000-00-00', '0000-00-00', null)"
+        )
+        monday, frame = pd.Timestamp("2024-03-04 07:30"), wb.load(f"{url}/shop").frame
+        assert frame.iloc[0].tolist() == [monday, monday, 1.25] and frame.iloc[1].isna().all()
+        in_tokyo = wb.load(f"{url}/shop?init_command=SET time_zone='%2B09:00'").frame
+        assert (in_tokyo["at"][0].hour, in_tokyo.plain[0].hour) == (8, 7)
+        for address in url, url.replace("mariadb", "mysql") + "/":
+            with pytest.raises(wb.WorkbenchError, match="names no database"):
+                wb.load(address)
+        assert len(wb.load(url, query="select * from shop.visits")) == 2
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "jdbc:postgresql://127.0.0.1/shop?user=ann&password=hunter2",
+        "jdbc:sqlserver://127.0.0.1;user=ann;password=hunter2",
+        "jdbc:oracle:thin:ann/hunter2@127.0.0.1",
+        "Driver={SQL Server};Server=127.0.0.1;UID=ann;PWD=hunter2",
+        "Server=127.0.0.1; User Id=ann; Password = hunter2;",
+        "host=127.0.0.1 user=ann password=hunter2",
+        "ann:hunter2@127.0.0.1",
+        "ann/hunter2@127.0.0.1:1521",
+        "postgresql:/ann:hunter2@127.0.0.1",
+        "postgresql//ann:hunter2@127.0.0.1",
+        "postgresql:///ann:hunter2@127.0.0.1",
+        '"postgresql://ann:hunter2@127.0.0.1"',
+        "DATABASE_URL=postgresql://ann:hunter2@127.0.0.1",
+        "postgresql://127.0.0.1/shop&password=hunter2",
+        "postgresql://127.0.0.1/shop?user=ann password=hunter2",
+        "oracle://ann/hunter2@127.0.0.1",
+        "https://127.0.0.1/shop.csv?token=hunter2",
+        Path("postgresql://ann:hunter2@127.0.0.1"),
+    ],
+)
+def test_a_malformed_address_is_refused_without_its_password(address, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sqlalchemy", None)  # nothing is to be contacted
+    with pytest.raises(wb.WorkbenchError) as refusal:
+        wb.load(address)
+    assert "hunter" not in "".join(traceback.format_exception(refusal.value))
+
+
+def test_a_file_may_be_named_like_an_address(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("pass=1.csv").write_text("a,b\n1,2\n3,4\n")
+    assert len(wb.load("pass=1.csv")) == len(wb.load(tmp_path / "pass=1.csv")) == 2

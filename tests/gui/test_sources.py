@@ -127,6 +127,16 @@ def test_pasting_and_databases(analyst, tmp_path):
     assert window.files._preferences.recent_files == [path]
 
 
+def test_a_malformed_address_is_neither_shown_nor_kept(analyst, caplog):
+    caplog.set_level("DEBUG")
+    files = analyst.window.files
+    files.open("jdbc:postgresql://127.0.0.1/shop?user=ann&password=hunter2")
+    analyst.settle()
+    assert analyst.sees("postgresql://user@host") and not analyst.sees("hunter2")
+    preferences = files._preferences
+    assert "hunter2" not in f"{caplog.text} {preferences.recent_files} {preferences.database}"
+
+
 def test_a_password_is_kept_only_for_its_own_address():
     logins = Logins()
     public = logins.keep("postgresql://ann@db/shop", "a@b")

@@ -1,5 +1,7 @@
 """Exported SQL, run by a real PostgreSQL, predicts what the model does of the same table."""
 
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +20,7 @@ from tests.storage.exported import (
 )
 from tests.storage.test_sql_and_python import IN_BOTH, dated, fitted, formula_model, new_rows
 from tests.support import mixed_table
+from workbench.data.readers.table import FIRST_RELEASE_READING
 from workbench.evaluation.rule import Rule
 
 pytestmark = pytest.mark.xdist_group("postgresql")
@@ -86,6 +89,28 @@ def test_columns_are_read_as_the_reader_does(database, sql_type, kind, spell):
     )
     for technique in "c45", "logistic":
         check_sql(wb.fit(technique, data), data.frame, database.run, dialect="postgresql")
+
+
+@pytest.mark.parametrize("sql_type", ["timestamptz", "text"])
+@pytest.mark.parametrize("reading", [{"time_zone": "Asia/Taipei"}, {}, FIRST_RELEASE_READING])
+def test_hours_are_those_that_the_model_learned(database, sql_type, reading):
+    times = pd.date_range("2024-03-04", periods=96, freq="h", tz="Asia/Taipei")
+    frame = pd.DataFrame({"t": times.astype(str), "y": np.where(times.hour < 12, "am", "pm")})
+    database.store(frame, t=sql_type)
+    if reading == FIRST_RELEASE_READING:
+        times = times.tz_convert("UTC")
+    elif not reading and sql_type == "timestamptz":
+        times = times.tz_convert("Asia/Tokyo")  # the connection's
+    learned = wb.load(frame.assign(t=times), "y")
+    model = wb.fit("c45", learned, steps=[wb.step("date-parts", hour=True)])
+    model, script = replace(model, reading=reading), {}
+    assert list(database.run(model.export("sql", dialect="postgresql")).prediction) == list(frame.y)
+    if sql_type == "text":
+        with closing(sqlite3.connect(":memory:")) as other:
+            frame.to_sql("data", other, index=False)
+            assert list(pd.read_sql(model.export("sql"), other).prediction) == list(frame.y)
+        exec(model.export("python"), script)
+        assert [script["predict"](row) for row in records(frame)] == list(frame.y)
 
 
 def test_single_precision_is_the_number_that_was_typed(database):

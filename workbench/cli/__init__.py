@@ -36,9 +36,10 @@ def _is_file(argument: str) -> bool:
     if "://" in argument or Path(argument).suffix:
         return True
     from workbench.cli.parsing import app
+    from workbench.data.readers.databases.urls import is_url
 
     commands = ["plugin", *(command.name for command in app.registered_commands)]
-    return argument not in commands and Path(argument).exists()
+    return argument not in commands and (is_url(argument) or Path(argument).exists())
 
 
 def __getattr__(name: str) -> object:

@@ -102,7 +102,7 @@ def read_table(
     wishes = {"progress": progress, "kinds": kinds, "other_kind": other_kind}
     chosen = validated(ReadOptions, {**wishes, **options}, "reader option")
     if isinstance(source, pd.DataFrame):
-        return _typed(read_frame(source, chosen.binary_singles), "data", chosen)
+        return _typed(read_frame(source, chosen), "data", chosen)
     if not isinstance(source, str | os.PathLike):
         raise WorkbenchError(f"Data must be a path or a DataFrame, not {type(source).__name__}.")
     chosen.progress(None, "Opening")

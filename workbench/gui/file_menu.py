@@ -80,7 +80,10 @@ class FileMenu(QMenu):
         elif suffix == _MODEL_SUFFIX:
             self.model_chosen.emit(Path(source))
         else:
-            self._session.open(source)
+            try:
+                self._session.open(source)
+            except WorkbenchError as error:  # a malformed address
+                self._session.failed.emit(error, {})
 
     def remember(self, path: Path) -> None:
         self._preferences.remember(path)

@@ -67,4 +67,4 @@ def _read_with_plugin(reader: PluginReader, path: Path, options: ReadOptions) ->
     if not isinstance(frame, pd.DataFrame):
         returned = type(frame).__name__
         raise WorkbenchError(f"The reader “{reader.title}” returned a {returned}, not a DataFrame.")
-    return read_frame(frame, options.binary_singles)
+    return read_frame(frame, options)

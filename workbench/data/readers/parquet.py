@@ -1,16 +1,24 @@
 """Apache Parquet."""
 
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench.data.columns import Note
 from workbench.data.readers.frames import typed_column
 from workbench.data.readers.limits import check_shape, check_size
 from workbench.data.readers.table import RawTable, ReadOptions, distinct_names, respaced
 from workbench.errors import WorkbenchError
+
+# Parquet has categories only for text. Those of other types are listed in a field's metadata.
+CATEGORIES = b"workbench.categories"
 
 _WHOLE_NUMBERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
@@ -19,9 +27,11 @@ def read_parquet(path: Path, options: ReadOptions) -> RawTable:
     try:
         table = _read(path)
         kept, notes = [], []
-        for name, cells in zip(table.column_names, table.columns, strict=True):
-            name = "index" if name == "__index_level_0__" else name  # pandas' row labels
-            if (column := _column(name, cells, options.binary_singles)) is None:
+        for field, cells in zip(table.schema, table.columns, strict=True):
+            name = "index" if field.name == "__index_level_0__" else field.name  # pandas' labels
+            if (categories := _categories(field, cells)) is not None:
+                kept.append((name, categories))
+            elif (column := _column(name, cells, options)) is None:
                 notes.append(Note(f"“{name}” holds lists or binary data, so it is left out."))
             else:
                 kept.append((name, column))
@@ -36,11 +46,19 @@ def read_parquet(path: Path, options: ReadOptions) -> RawTable:
     return RawTable(columns, renamed + notes, respaced(name for name, _ in kept))
 
 
-def _read(path: Path) -> pa.Table:
+@contextmanager
+def open_parquet(path: Path, **settings: Any) -> Iterator[Any]:
     from pyarrow.parquet import ParquetFile
 
-    with path.open("rb") as stream:
-        file = ParquetFile(stream)
+    # Not a Python file. Arrow's threads may let go of it after the read, which needs the
+    # interpreter, and aborts the process if that is shutting down.
+    with pa.OSFile(os.fsencode(path)) as stream:
+        # Nanoseconds end in 2262, and Spark's tables often hold the year 9999.
+        yield ParquetFile(stream, coerce_int96_timestamp_unit="us", **settings)
+
+
+def _read(path: Path) -> pa.Table:
+    with open_parquet(path) as file:
         groups = [file.metadata.row_group(n) for n in range(file.metadata.num_row_groups)]
         rows = max(file.metadata.num_rows, sum(group.num_rows for group in groups))
         check_shape(rows, file.metadata.num_columns)
@@ -54,7 +72,21 @@ def _read(path: Path) -> pa.Table:
     return table
 
 
-def _column(name: str, cells: pa.ChunkedArray, binary_singles: bool = False) -> Any:
+def _categories(field: pa.Field, cells: pa.ChunkedArray) -> pd.Categorical | None:
+    """The categories that were saved, unless another program has since changed the column."""
+    try:
+        saved = json.loads((field.metadata or {})[CATEGORIES])
+        codes = pc.index_in(cells, pa.array(saved["values"], cells.type))
+        if codes.null_count > cells.null_count:
+            return None
+        positions = codes.fill_null(-1).to_numpy()
+        values = pd.Index(saved["values"], object if pa.types.is_boolean(cells.type) else None)
+        return pd.Categorical.from_codes(positions, values, ordered=saved["ordered"])
+    except (KeyError, TypeError, ValueError, pa.ArrowException):
+        return None
+
+
+def _column(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> Any:
     if pa.types.is_nested(cells.type):
         return None
     is_text = "string" in str(cells.type) or "binary" in str(cells.type)
@@ -67,4 +99,6 @@ def _column(name: str, cells: pa.ChunkedArray, binary_singles: bool = False) -> 
             return texts
         cells = texts.cast(pa.float64())  # exact, unlike a cast from the decimal itself
     series = cells.to_pandas(date_as_object=False, types_mapper=_WHOLE_NUMBERS.get)
-    return typed_column(series.rename(name), binary_singles)
+    if pa.types.is_boolean(cells.type):
+        series = series.astype("boolean")  # with a null among them, they come as objects
+    return typed_column(series.rename(name), options)

@@ -53,7 +53,8 @@ def save(
     elif data.file_weights is not None:
         frame = data.with_column("weight", pd.Series(data.file_weights), "ignored").frame
         notes.append(f"The weights of the rows are saved as the column “{frame.columns[-1]}”.")
-    output = Output(arrow_table(frame), Path(data.name).stem, weights, exact, progress)
+    table = arrow_table(frame, keeps_types=suffix == ".parquet")
+    output = Output(table, Path(data.name).stem, weights, exact, progress)
     with replacing(path) as file:
         return notes + FORMATS[suffix][1](output, file)
 

@@ -1,7 +1,11 @@
 """Parquet."""
 
+import json
 from typing import BinaryIO
 
+import pyarrow as pa
+
+from workbench.data.readers.parquet import CATEGORIES
 from workbench.data.writers.table import Output
 
 _GROUP_ROWS = 250_000
@@ -10,7 +14,8 @@ _GROUP_ROWS = 250_000
 def write_parquet(output: Output, file: BinaryIO) -> list[str]:
     import pyarrow.parquet
 
-    table = output.table
+    fields, columns = zip(*map(_stored, output.table.schema, output.table.columns), strict=True)
+    table = pa.record_batch(list(columns), pa.schema(fields))
     # Looking for repeats among measurements takes most of the time, and seldom finds any.
     repeating = [own.name for own in table.schema if not pyarrow.types.is_floating(own.type)]
     with pyarrow.parquet.ParquetWriter(file, table.schema, use_dictionary=repeating) as writer:
@@ -18,3 +23,14 @@ def write_parquet(output: Output, file: BinaryIO) -> list[str]:
             output.progress(start / len(table))
             writer.write_batch(table.slice(start, _GROUP_ROWS))
     return []
+
+
+def _stored(field: pa.Field, cells: pa.Array) -> tuple[pa.Field, pa.Array]:
+    """Categories that are numbers or booleans become a plain column, which lists them."""
+    if not pa.types.is_dictionary(cells.type):
+        return field, cells
+    own = cells.dictionary.type
+    if not (pa.types.is_integer(own) or pa.types.is_floating(own) or pa.types.is_boolean(own)):
+        return field, cells
+    listed = json.dumps({"values": cells.dictionary.to_pylist(), "ordered": cells.type.ordered})
+    return pa.field(field.name, own, metadata={CATEGORIES: listed}), cells.dictionary_decode()

@@ -54,25 +54,32 @@ class Output:
             yield from (future.result() for future in waiting)
 
 
-def arrow_table(frame: pd.DataFrame) -> pa.RecordBatch:
+def arrow_table(frame: pd.DataFrame, keeps_types: bool = False) -> pa.RecordBatch:
+    """``keeps_types`` is for a format that has booleans, durations and time zones."""
     if not len(frame.columns):
         raise WorkbenchError("There are no columns to save.")
     names = [str(name) for name in frame.columns]
     if len(set(names)) < len(names):
         names = distinct_names(names)[0]
-    return pa.record_batch([_column(frame.iloc[:, n]) for n in range(len(names))], names)
+    return pa.record_batch([_column(cells, keeps_types) for _, cells in frame.items()], names)
 
 
-def _column(cells: "pd.Series[Any]") -> pa.Array:
+def _column(cells: "pd.Series[Any]", keeps_types: bool) -> pa.Array:
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        codes, values = cells.cat.codes.to_numpy(), _column(cells.cat.categories.to_series())
+        codes = cells.cat.codes.to_numpy()
+        values = _column(cells.cat.categories.to_series(), keeps_types)
         positions = pa.array(codes, mask=codes < 0)
         return pa.DictionaryArray.from_arrays(positions, values, ordered=cells.cat.ordered)
     if cells.dtype.kind == "M":
-        return pa.array(pd.to_datetime(cells, utc=True).dt.tz_localize(None).dt.as_unit("us"))
+        moments = pd.DatetimeIndex(pd.to_datetime(cells)).as_unit("us")
+        return pa.array(moments if keeps_types else moments.tz_localize(None))
+    if cells.dtype.kind == "m" and not keeps_types:
+        cells = pd.to_timedelta(cells).dt.total_seconds() / 86_400
+    if keeps_types and pd.api.types.infer_dtype(cells) == "boolean":
+        return pa.array(cells.astype(object), pa.bool_(), from_pandas=True)
     if cells.dtype.kind == "f":
         return pa.array(cells.to_numpy(np.float64, na_value=np.nan), from_pandas=True)
-    if cells.dtype.kind in "iu":
+    if cells.dtype.kind in "ium":
         return pa.table({"cells": cells})["cells"].combine_chunks()
     try:
         return as_texts(cells).combine_chunks()

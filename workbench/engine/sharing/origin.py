@@ -37,7 +37,8 @@ class Origin(Record):
 
     @property
     def name(self) -> str:
-        return Address.of(self.path).name if is_url(self.path) else Path(self.path).name
+        is_address = not self.is_file and is_url(self.path)
+        return Address.of(self.path).name if is_address else Path(self.path).name
 
     @property
     def is_unchanged(self) -> bool:

@@ -55,7 +55,7 @@ def name_of(source: Source) -> str:
 def open_rows(source: Source, options: ReadOptions) -> Rows:
     if isinstance(source, pd.DataFrame | Dataset):
         frame = source.frame if isinstance(source, Dataset) else source
-        return _whole(read_frame(frame, options.binary_singles), options, frame)
+        return _whole(read_frame(frame, options), options, frame)
     if not is_file(source):
         return _whole(read_database(source, options), options)
     path = Path(source)
@@ -82,11 +82,10 @@ def _delimited(path: Path, options: ReadOptions) -> Rows:
 
 
 def _parquet(path: Path, options: ReadOptions) -> Rows:
-    from pyarrow.parquet import ParquetFile, read_schema
-
     damaged = WorkbenchError("This is not a Parquet file, or it is damaged or cut short.")
     try:
-        schema = read_schema(path)
+        with parquet.open_parquet(path) as file:
+            schema = file.schema_arrow
     except (pa.ArrowException, OSError):
         raise damaged from None
     titles = _flat(schema.empty_table()).column_names
@@ -95,7 +94,7 @@ def _parquet(path: Path, options: ReadOptions) -> Rows:
     def cells_of(table: pa.Table) -> Callable[[str], Any]:
         def cells(name: str) -> Any:
             own = _flat(table)[names.index(name)]
-            if (column := parquet._column(name, own, options.binary_singles)) is None:
+            if (column := parquet._column(name, own, options)) is None:
                 raise WorkbenchError(f"“{name}” holds lists or binary data.")
             return column
 
@@ -104,7 +103,7 @@ def _parquet(path: Path, options: ReadOptions) -> Rows:
     def blocks() -> Iterator[Block]:
         done = 0
         try:
-            with ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+            with parquet.open_parquet(path, buffer_size=2**20, pre_buffer=False) as file:
                 total = file.metadata.num_rows
                 for batch in file.iter_batches(max(BLOCK_CELLS // max(len(names), 1), 1)):
                     batch.validate(full=True)

@@ -25,11 +25,13 @@ _TYPES = {
 }
 
 
-def block_of(values: Sequence[Any]) -> pa.Array | None:
+def block_of(values: Sequence[Any], utc_times: bool) -> pa.Array | None:
     """Some of a column's values; None if they are pictures, documents or the like."""
     types = set(map(type, values)) - {NoneType}
     if not types:
         return pa.nulls(len(values))
+    if types == {datetime} and not utc_times:
+        values = [own.replace(tzinfo=None) if own and own.tzinfo else own for own in values]
     if len(types) == 1 and (only := next(iter(types))) in _TYPES:
         return pa.array(values, _TYPES[only])
     if types <= {int, float, Decimal}:

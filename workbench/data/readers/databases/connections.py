@@ -2,9 +2,10 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cached_property
+from datetime import date, datetime
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import quote
@@ -25,6 +26,7 @@ _READING = re.compile(r"(?i)[\s(]*(select|with|values|table)\b[^;]*[;\s]*")
 _WITH_READ_ONLY_MODE = ("postgresql", "mysql", "mariadb", "oracle")
 _WITH_SCHEMAS = ("postgresql", "mssql")
 _SYSTEM_SCHEMAS = ("information_schema", "sys")
+_MYSQL_DATE_TYPES = (7, 10, 12)  # the protocol's TIMESTAMP, DATE and DATETIME
 _USUAL_SCHEMES = {
     "postgres": "postgresql+psycopg",
     "postgresql": "postgresql+psycopg",
@@ -64,10 +66,57 @@ class SqliteFile:
 class Server:
     """Everything happens in one transaction, which is rolled back."""
 
+    has_infinite_dates = False
+
     def __init__(self, connection: "Connection") -> None:
         self._connection, self._dialect = connection, connection.dialect.name
         if self._dialect in _WITH_READ_ONLY_MODE:
             connection.exec_driver_sql("SET TRANSACTION READ ONLY")
+        if connection.dialect.driver == "psycopg":
+            self._parse_dates()
+        elif connection.dialect.driver == "pymysql":
+            self._drop_zero_dates()
+
+    def time_zone(self, wanted: str | None) -> str | None:
+        """The zone in which PostgreSQL shows a ``timestamptz``, after setting any wanted one."""
+        from sqlalchemy import func, select
+
+        if self._dialect != "postgresql":
+            return None
+        zone = wanted or func.current_setting("TimeZone")
+        return str(self._connection.scalar(select(func.set_config("TimeZone", zone, True))))
+
+    def _drop_zero_dates(self) -> None:
+        """MySQL's 0000-00-00 stands for no date. The driver leaves it as text."""
+
+        def known(convert: Callable[[str], Any], text: str) -> date | None:
+            return value if isinstance(value := convert(text), date) else None
+
+        driver: Any = self._connection.connection.driver_connection
+        for code in _MYSQL_DATE_TYPES:
+            driver.decoders[code] = partial(known, driver.decoders[code])
+
+    def _parse_dates(self) -> None:
+        """psycopg stops at an infinite date, and moves a time to UTC if Python lacks its zone."""
+        from psycopg.adapt import Loader
+
+        def parsed(text: str) -> date | None:
+            try:
+                return (datetime if len(text) > 10 else date).fromisoformat(text)
+            except ValueError:
+                if not text.endswith("infinity"):
+                    raise WorkbenchError(f"{text} is outside the years 1 to 9999.") from None
+                self.has_infinite_dates = True
+                return None
+
+        class DateLoader(Loader):
+            def load(self, data: Any) -> date | None:
+                return parsed(str(data, "ascii"))
+
+        self._connection.exec_driver_sql("SET LOCAL DateStyle = ISO")
+        driver: Any = self._connection.connection.driver_connection
+        for name in ("date", "timestamp", "timestamptz"):
+            driver.adapters.register_loader(name, DateLoader)
 
     @cached_property
     def tables(self) -> dict[str, tuple[str | None, str]]:
@@ -75,6 +124,11 @@ class Server:
         from sqlalchemy import inspect
 
         inspector = inspect(self._connection)
+        if self._dialect in ("mysql", "mariadb") and not inspector.default_schema_name:
+            raise WorkbenchError(
+                "The address names no database. Add one at its end, as in "
+                f"{self._dialect}://user@host/database."
+            )
         found: dict[str, tuple[str | None, str]] = {}
         others = inspector.get_schema_names() if self._dialect in _WITH_SCHEMAS else []
         skipped = (inspector.default_schema_name, *_SYSTEM_SCHEMAS)
@@ -123,7 +177,9 @@ def server(address: Address) -> Iterator[Server]:
     except (WorkbenchError, MemoryError):
         raise
     except Exception as error:  # each driver has errors of its own, and they may quote the URL
-        said = str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
+        cause = getattr(error, "orig", None) or error
+        is_numbered = len(cause.args) == 2 and isinstance(cause.args[0], int)  # as MySQL's are
+        said = str(cause.args[1] if is_numbered else cause).strip().partition("\n")[0]
         raise WorkbenchError(f"The database says: {address.scrubbed(said)}") from None
 
 

@@ -19,16 +19,19 @@ from workbench.data.readers.databases.connections import (
 )
 from workbench.data.readers.databases.urls import Address, is_url
 from workbench.data.readers.limits import check_shape
-from workbench.data.readers.table import Progress, RawTable, ReadOptions, distinct_names, respaced
+from workbench.data.readers.table import RawTable, ReadOptions, distinct_names, respaced
 from workbench.errors import AmbiguityError, WorkbenchError, suggest
 
 Location: TypeAlias = str | os.PathLike[str]
+
+# In a ``reading``, the zone in which PostgreSQL showed its times.
+TIME_ZONE = "time_zone"
 
 _SQLITE_START = b"SQLite format 3\0"
 
 
 def is_database(source: Location) -> bool:
-    """Whether this is a SQLAlchemy URL or, whatever its suffix, a SQLite file."""
+    """Whether this is meant as a database's address or is, whatever its suffix, a SQLite file."""
     if is_url(source):
         return True
     try:
@@ -52,10 +55,18 @@ def read_database(source: Location, options: ReadOptions) -> RawTable:
     if options.table is not None and options.query is not None:
         raise WorkbenchError("Give a table or a query, not both.")
     with _connected(source) as database:
+        earlier = options.expected.reading.get(TIME_ZONE)
+        zone = database.time_zone(earlier) if isinstance(database, Server) else None
         if options.query is not None:
-            return _gathered(database.query(options.query), {}, options.progress)
-        table = _chosen(database.tables, options.table)
-        return _gathered(database.table(table), {"table": table}, options.progress)
+            raw = _gathered(database.query(options.query), {}, options)
+        else:
+            table = _chosen(database.tables, options.table)
+            raw = _gathered(database.table(table), {"table": table}, options)
+    if zone:
+        raw.reading[TIME_ZONE] = zone
+    if isinstance(database, Server) and database.has_infinite_dates:
+        raw.notes.append(Note("The dates “infinity” and “-infinity” are taken as missing."))
+    return raw
 
 
 def _place(source: Location) -> Path | Address:
@@ -82,7 +93,7 @@ def _chosen(tables: Collection[str], wanted: str | None) -> str:
     return next(iter(tables)) if wanted is None else wanted
 
 
-def _gathered(rows: Rows, reading: dict[str, str], progress: Progress) -> RawTable:
+def _gathered(rows: Rows, reading: dict[str, str], options: ReadOptions) -> RawTable:
     titles, blocks = rows
     names, notes = distinct_names(titles)
     columns: dict[str, list[pa.Array]] = {name: [] for name in names}
@@ -90,11 +101,11 @@ def _gathered(rows: Rows, reading: dict[str, str], progress: Progress) -> RawTab
     for block in blocks:
         n_rows += len(block)
         check_shape(n_rows, len(names))
-        progress(None, f"Fetched {counted(n_rows, 'row')}")
+        options.progress(None, f"Fetched {counted(n_rows, 'row')}")
         for name, values in zip(names, zip(*block, strict=True), strict=True):
             if name not in columns:
                 continue
-            if (cells := block_of(values)) is not None:
+            if (cells := block_of(values, options.utc_times)) is not None:
                 columns[name].append(cells)
             else:
                 del columns[name]

@@ -1,5 +1,6 @@
 """Database URLs, and keeping their passwords apart."""
 
+import os
 import re
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote, unquote, unquote_plus
@@ -12,14 +13,35 @@ _SETTINGS = re.compile(r"[?;](?=[\w.-]+=)")
 _PLACE = re.compile(r"(?:\[[^\]]*\]|[^:/]*)(?::\d*)?(?:/.*)?")
 # An ODBC connection string holds its password among the rest.
 _SECRET = re.compile(r"(?i)pass|pwd|secret|token|credential|key|odbc_connect")
+_NAMED_SECRET = r"(?:pass(?:word|wd)?|pwd|secret|token)[\"']?\s*(?:=|%3D)"
+# Connection strings of other programs, and mistyped URLs.
+_OTHER_ADDRESS = re.compile(
+    rf"(?is){_NAMED_SECRET}|password[\"']?\s*:|^\W*[jo]dbc:"
+    r"|^[^:]*:.*@|^\w+/[^/]+@[^/]*(?::\d|//)"  # ann:password@host, and Oracle's ann/password@host
+)
+_ABSOLUTE_PATH = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
 _MALFORMED = (
-    "A database address looks like postgresql://user@host:5432/database. "
-    "Marks such as ? and ; in a password must be percent-encoded there."
+    "A database address looks like postgresql://user@host:5432/database, without “jdbc:” in "
+    "front. Marks such as ? and ; in a password must be percent-encoded there."
 )
 
 
 def is_url(source: object) -> bool:
-    scheme = _SCHEME.match(source) if isinstance(source, str) else None
+    """Whether this is meant as a database's address. A malformed one counts, so that it is
+    refused without being repeated, as the name of a missing file would be."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    text = str(source)
+    if _has_scheme(text):
+        return True
+    # Even to look for a file on a share would contact its host.
+    if _ABSOLUTE_PATH.match(text):
+        return False
+    return bool(_OTHER_ADDRESS.search(text)) and not os.path.lexists(text)
+
+
+def _has_scheme(text: str) -> bool:
+    scheme = _SCHEME.match(text)
     return scheme is not None and scheme.group(1).lower() not in _WEB_SCHEMES
 
 
@@ -37,7 +59,7 @@ class Address:
     @classmethod
     def of(cls, url: str) -> "Address":
         """People paste passwords unescaped, so a password runs up to the last @."""
-        if not is_url(url):
+        if not _has_scheme(url):
             raise WorkbenchError(_MALFORMED)
         scheme, _, rest = url.strip().partition("://")
         base, *query = _SETTINGS.split(rest, maxsplit=1)
@@ -48,7 +70,12 @@ class Address:
         settings = re.split(r"&(?=[\w.-]+=)", query[0].replace("@", "%40")) if query else []
         secret = tuple(own for own in settings if _SECRET.search(own.rpartition("=")[0]))
         plain = tuple(own for own in settings if own not in secret)
-        return cls(scheme.lower(), user, place, plain, unquote(password), secret)
+        address = cls(scheme.lower(), user, place, plain, unquote(password), secret)
+        is_misplaced = "@" in place or re.search(r"[/;,]", user)
+        may_leak = is_misplaced or re.search(_NAMED_SECRET, address.public, re.IGNORECASE)
+        if may_leak and not (address.scheme.startswith("sqlite") and base.startswith("/")):
+            raise WorkbenchError(_MALFORMED)
+        return address
 
     @property
     def name(self) -> str:

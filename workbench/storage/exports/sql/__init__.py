@@ -46,8 +46,8 @@ def to_sql(
         row += "_"
     writer = Writer(Query(row), DIALECTS[dialect])
     for column in program.sources:
-        name = column.name
-        writer.values[name] = cell_of(writer, column, in_table[name], name in program.open_sources)
+        name, keeps_new = column.name, column.name in program.open_sources
+        writer.values[name] = cell_of(writer, column, in_table[name], keeps_new, model.reading)
     for stage in [*program.stages, *program.deciding]:
         for name, value in zip(names_made(stage), _values(writer, stage), strict=True):
             writer.values[name] = writer.query.column(name, value)

@@ -1,8 +1,11 @@
 """Reading a table's cells in SQL as the model reads those of a file."""
 
 import re
+from collections.abc import Mapping
 
 from workbench.data.columns import Column, by_form, loosely
+from workbench.data.readers.databases.reading import TIME_ZONE
+from workbench.data.readers.table import UTC_TIMES
 from workbench.storage.exports.python.runtime import BLANKS
 from workbench.storage.exports.spellings import case_folding
 from workbench.storage.exports.sql.formulas import Writer
@@ -15,13 +18,19 @@ _AS_CODE = (
 )
 
 
-def cell_of(writer: Writer, column: Column, name: str, keeps_new: bool) -> Sql:
+def cell_of(
+    writer: Writer, column: Column, name: str, keeps_new: bool, reading: Mapping[str, str]
+) -> Sql:
     """A source column, which the table ``t`` has under this name."""
     # Unless it is qualified, SQLite takes a quoted name that the table lacks for a text.
     cell, query, dialect = f"t.{quoted(name)}", writer.query, writer.dialect
+    if column.kind == "date":
+        template = dialect.utc_date_cell if UTC_TIMES in reading else dialect.date_cell
+        zone = reading.get(TIME_ZONE)
+        spelt = writer.text(zone) if zone else "CURRENT_SETTING('TimeZone')"
+        return query.column(column.name, Sql(template.format(cell, spelt)))
     if not column.is_nominal:
-        template = dialect.date_cell if column.kind == "date" else dialect.number_cell
-        return query.column(column.name, Sql(template.format(cell)))
+        return query.column(column.name, Sql(dialect.number_cell.format(cell)))
     text = query.column(f"{column.name} as text", Sql(dialect.text_cell.format(cell)))
     return query.column(column.name, label_of(writer, text, column, keeps_new))
 

@@ -52,6 +52,7 @@ class Dialect:
 
     The ``guarded`` operators give 0 for an underflow and NULL for an overflow. ``lowered`` changes
     only A to Z, and ``in_order`` sorts by code point. ``longest_name`` is in bytes.
+    ``date_cell`` keeps a time's own clock, and its {1} is the zone for one that is stored without.
     """
 
     title: str
@@ -61,6 +62,7 @@ class Dialect:
     character: str
     number_cell: str
     date_cell: str
+    utc_date_cell: str
     text_cell: str
     trimmed: str
     lowered: str
@@ -108,6 +110,13 @@ _POSTGRESQL_NUMBER = _FINITE.format(
 )
 _POSTGRESQL_DATE = _FINITE.format(
     _DAYS.format(
+        f"CASE WHEN {_TYPE} = REGTYPE 'timestamptz' "
+        "THEN DATE_PART('epoch', CAST({0} AS TIMESTAMPTZ) AT TIME ZONE {1}) "
+        f"WHEN {_TEXT} ~ '^[^#]*[0-9]' THEN DATE_PART('epoch', CAST({{0}} AS TIMESTAMP)) END"
+    )
+)
+_POSTGRESQL_UTC_DATE = _FINITE.format(
+    _DAYS.format(
         f"CASE WHEN {_TYPE} = REGTYPE 'timestamptz' OR {_TEXT} ~ ':[0-9.]+ ?(Z|UTC|[-+][0-9])' "
         "THEN DATE_PART('epoch', CAST({0} AS TIMESTAMPTZ)) "
         f"WHEN {_TEXT} ~ '^[^#]*[0-9]' THEN DATE_PART('epoch', CAST({{0}} AS TIMESTAMP)) END"
@@ -118,6 +127,12 @@ _POSTGRESQL_TEXT = (
     f"WHEN {_TEXT} !~ '[0-9]' THEN NULL "
     f"WHEN {_DECIMAL} = TRUNC({_DECIMAL}) THEN CAST(TRUNC({_DECIMAL}) AS TEXT) "
     f'ELSE CAST({_DOUBLE} AS TEXT) END COLLATE "C"'
+)
+
+_SQLITE_DATE = "ROUND((JULIANDAY({0}) - 2440587.5) * 86400000.0) / 86400000.0"
+_WITHOUT_OFFSET = (
+    "CASE WHEN {0} GLOB '*:*[+-][0-9][0-9]:[0-9][0-9]' THEN SUBSTR({0}, 1, LENGTH({0}) - 6) "
+    "ELSE {0} END"
 )
 
 _PARTS = ("year", "month", "day", "day_of_year", "hour", "minute", "second")
@@ -139,7 +154,8 @@ DIALECTS = {
         least="MIN({})",
         greatest="MAX({})",
         character="CHAR",
-        date_cell="ROUND((JULIANDAY({0}) - 2440587.5) * 86400000.0) / 86400000.0",
+        date_cell=_SQLITE_DATE.format(_WITHOUT_OFFSET),
+        utc_date_cell=_SQLITE_DATE,
         # A column can hold anything, and only text that spells a number equals its cast.
         number_cell=f"CASE WHEN {REAL} = {{0}} AND ABS({REAL}) <= 1.7976931348623157e308 "
         f"THEN {REAL} END",
@@ -167,6 +183,7 @@ DIALECTS = {
         character="CHR",
         number_cell=_POSTGRESQL_NUMBER,
         date_cell=_POSTGRESQL_DATE,
+        utc_date_cell=_POSTGRESQL_UTC_DATE,
         text_cell=_POSTGRESQL_TEXT,
         trimmed=f"REGEXP_REPLACE({{0}}, '^{SPACE_PATTERN}+|{SPACE_PATTERN}+$', '', 'g')",
         lowered='LOWER({0} COLLATE "C")',
