@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
@@ -114,6 +115,22 @@ def test_a_step_is_not_given_up_unasked(analyst, customers, tmp_path):
     assert analyst.window.project.path is None and not analyst.window.project.is_unsaved
     analyst.open(tmp_path / "kept.wbp")
     assert [step.id for step in session.data.recipe] == ["scale"]
+
+
+def endless(host):
+    time.sleep(600)
+
+
+def test_work_in_progress_is_not_stopped_unasked(analyst, customers):
+    session = analyst.session
+    analyst.open(customers)
+    session.work("Fitting", endless, done=print)
+    use_menu(analyst, "New project")
+    answer(analyst, "Cancel")
+    assert session.running and session.data
+    use_menu(analyst, "New project")
+    answer(analyst, "Stop")
+    assert session.running is None and session.data is None
 
 
 def test_nothing_follows_into_the_next_project(analyst, customers, tmp_path):

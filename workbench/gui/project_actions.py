@@ -65,7 +65,14 @@ class ProjectActions:
         )
 
     def _start(self, data: SharedData | None) -> None:
-        self.before_leaving(lambda: self._project.start(data))
+        leave = partial(self.before_leaving, lambda: self._project.start(data))
+        if (running := self._session.running) is None:
+            leave()
+        else:
+            detail = f"Leaving this project ends “{running.progress.text}”."
+            self._ask(
+                "Work in progress", "Stop the work in progress?", detail, None, ("Stop", leave)
+            )
 
     def _ask_to_replace(self, path: Path, then: Then) -> None:
         self._ask(
@@ -77,9 +84,14 @@ class ProjectActions:
         )
 
     def _ask(
-        self, title: str, text: str, detail: str, keep: tuple[str, Then], lose: tuple[str, Then]
+        self,
+        title: str,
+        text: str,
+        detail: str,
+        keep: tuple[str, Then] | None,
+        lose: tuple[str, Then],
     ) -> None:
-        """Offer an answer that saves, one that gives work up, and Cancel."""
+        """Offer any answer that saves, one that gives work up, and Cancel."""
         if self.question is not None:
             return
         self.question = box = QMessageBox(self._window)
@@ -88,19 +100,20 @@ class ProjectActions:
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setText(text)
         box.setInformativeText(detail)
-        box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
+        box.setStandardButtons(_Button.Discard | _Button.Cancel)
+        if keep is not None:
+            box.addButton(_Button.Save).setText(keep[0])
         for button in box.buttons():
             button.setIcon(QIcon())
-        box.button(_Button.Save).setText(keep[0])
         box.button(_Button.Discard).setText(lose[0])
-        box.setDefaultButton(_Button.Save)
+        box.setDefaultButton(_Button.Save if keep else _Button.Cancel)
         self._enable()
 
         def answered(answer: int) -> None:
             self.question = None
             if answer == _Button.Discard:
                 lose[1]()
-            elif answer == _Button.Save:
+            elif answer == _Button.Save and keep is not None:
                 keep[1]()
 
         box.finished.connect(answered)
@@ -125,7 +138,7 @@ class ProjectActions:
         self.save.setToolTip(reason or "Save the data, the steps and every run as a project.")
         for action in (self.save, self.save_as):
             action.setEnabled(not reason)
-        if self.question is not None:
-            self.question.button(_Button.Save).setEnabled(not reason)
+        if self.question is not None and (button := self.question.button(_Button.Save)):
+            button.setEnabled(not reason)
         self.new.setEnabled(not document.is_saving)
         self.close.setEnabled(document.data is not None and not document.is_saving)
