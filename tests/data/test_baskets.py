@@ -98,9 +98,10 @@ def test_the_three_journey_files_give_the_same_rules():
     assert len(first) == 100 and all(first.equals(other) for other in others)
 
 
-def test_a_stray_word_among_flags_is_named(tmp_path):
+def test_stray_words_among_flags_are_named(tmp_path):
     (path := tmp_path / "shop.csv").write_text(
-        "\n".join([*FILES["flags"][1], "oops,0,0,0,0,1"]), "utf-8"
+        "\n".join([*FILES["flags"][1], *["oops,0,0,0,0,1"] * 2]),
+        "utf-8",
     )
     with pytest.raises(wb.WorkbenchError, match="oops"):
         wb.load_baskets(path)

@@ -100,14 +100,16 @@ def test_big5_after_megabytes_of_ascii(read):
     assert data.frame.grade.tail(3).tolist() == ["不合格", "許功蓋", "臺北‧信義"]
 
 
-def test_a_stray_word_is_named_and_can_be_fixed(read):
-    data = read("x,y\n" + "".join(f"{'oops' if n == 41 else n * 1.5},{n % 2}\n" for n in range(99)))
+def test_many_stray_words_are_named_and_can_be_fixed(read):
+    data = read(
+        "x,y\n" + "".join(f"{'oops' if 41 <= n < 51 else n * 1.5},{n % 2}\n" for n in range(99))
+    )
     (note,) = [note for note in data.notes if note.column == "x"]
     assert "“oops” in row 42" in note.text
     assert (data.kinds["x"], data.roles["x"]) == ("text", "ignored")
     fixed = data.with_kind("x", note.fix_kind)
     assert fixed.roles["x"] == "input"
-    assert np.flatnonzero(fixed.frame.x.isna()).tolist() == [41]
+    assert np.flatnonzero(fixed.frame.x.isna()).tolist() == list(range(41, 51))
 
 
 def test_repeated_and_blank_names_become_distinct(read):

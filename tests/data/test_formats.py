@@ -81,7 +81,7 @@ def test_gzip_and_a_wrong_suffix_change_nothing(write, name, text):
 def test_parquet_keeps_types_and_long_numbers(tmp_path):
     columns = {
         "id": [2**60 + 1, None],
-        "zip": ["00970", "NA"],
+        "zip": ["00970", "None"],
         "day": [date(2024, 1, 2), None],
         "price": [Decimal("1.234"), Decimal("-99")],
         "at": [{"x": 1}, {"x": 2}],

@@ -11,7 +11,7 @@ from workbench.data.loading import parts_of
 ROWS = [
     ["town", "zip", "day", "price"],
     ["Köln", "00970", date(2024, 1, 31), 1.234],
-    ["NA", "10115", date(2024, 2, 1), -2.25],
+    ["None", "10115", date(2024, 2, 1), -2.25],
     ["Köln", "00970", None, 20],
 ]
 
@@ -34,7 +34,7 @@ def save(tmp_path):
 
 def assert_is_the_table(data):
     assert list(data.kinds.values()) == ["nominal", "nominal", "date", "numeric"]
-    assert data.frame.town.tolist() == ["Köln", "NA", "Köln"] and data.frame.zip[0] == "00970"
+    assert data.frame.town.tolist() == ["Köln", "None", "Köln"] and data.frame.zip[0] == "00970"
     assert data.frame.day[1] == pd.Timestamp("2024-02-01")
     assert data.frame.price.tolist() == [1.234, -2.25, 20]
 
@@ -67,7 +67,7 @@ def test_ods_and_xls(tmp_path):
     ("typed", "options"), [("-2.25", {}), ("-2,25", {}), (-2.25, {"decimal": ","})]
 )
 def test_numbers_stored_as_text_leave_the_others_alone(save, typed, options):
-    rows = [*ROWS[:2], ["NA", "10115", "1 Feb 2024", typed], ROWS[3]]
+    rows = [*ROWS[:2], ["None", "10115", "1 Feb 2024", typed], ROWS[3]]
     assert_is_the_table(wb.load(save(rows), **options))
 
 

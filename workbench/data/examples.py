@@ -10,12 +10,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from workbench.data.arrays import Array, Floats, Ints
 from workbench.data.blocks import as_block
-from workbench.data.cells.dates import to_moments
+from workbench.data.cells.dates import read_dates, to_moments
 from workbench.data.cells.spelling import Conventions
-from workbench.data.columns import EPOCH, Column, counted, label_finder, label_of
+from workbench.data.columns import EPOCH, Column, counted, format_moment, label_finder, label_of
 from workbench.data.kinds import convert, kind_of
 from workbench.errors import WorkbenchError, listed, suggest
 
@@ -222,6 +223,7 @@ def with_new_labels(column: Column, cells: "pd.Series[Any]") -> Column:
 
 def _positions(source: "pd.Series[Any]", column: Column) -> tuple[Floats, Array]:
     """The position of each of the source's labels, then NaN; and each cell's index into those."""
+    is_date = kind_of(source) == "date"
     if kind_of(source) != "nominal":
         source, _ = convert(source, "nominal", Conventions())
     cells = cast("pd.Categorical", source.array)
@@ -229,6 +231,10 @@ def _positions(source: "pd.Series[Any]", column: Column) -> tuple[Floats, Array]
     if cells.categories.dtype == "str" and tuple(values) == column.values:
         return np.append(np.arange(len(values)), np.nan), cells.codes
     known: dict[str, float] = {label: position for position, label in enumerate(column.labels)}
+    if is_date:  # a category such as 2008-01 has been loaded as a date
+        seconds = read_dates(pa.array(column.labels, pa.string())).by_convention["ymd"]
+        moments = enumerate(to_moments(seconds).tolist())
+        known = {format_moment(own): position for position, own in moments if own} | known
     labels = [label_of(value) for value in values]
     if strange := [label for label in labels if label not in known]:
         find = label_finder(known)

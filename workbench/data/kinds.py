@@ -1,5 +1,7 @@
 """A column's kind is its pandas type: float64, category, datetime64 or str."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,8 +9,14 @@ import pandas as pd
 import pyarrow as pa
 
 from workbench.data.cells.inference import type_columns
+from workbench.data.cells.missing import EXPORTED_MARKERS
 from workbench.data.cells.spelling import Conventions
 from workbench.data.columns import Kind, Note, format_moment, label_of
+
+_CODE_NAME = re.compile(
+    r"(?i:(^|[\W_])(zip(code|5)?|post(al)?_?code|plz|cep|pincode|fips|naics|sic|mcc|icd_?\d*)"
+    r"|(?<!of)[\W_]code)$|[a-z](?<!Of)(Code|Zip)$|(郵遞區號|邮政编码|邮编|郵便番号|代碼|代码)$"
+)
 
 
 def kind_of(column: "pd.Series[Any]") -> Kind:
@@ -42,8 +50,17 @@ def convert(
     if (kind_of(column), kind) == ("numeric", "nominal"):
         return _numbers_as_categories(column), []
     name = str(column.name)
+    conventions = replace(conventions, labels={name: EXPORTED_MARKERS})  # a category stays one
     typed = type_columns({name: as_texts(column)}, conventions, {name: kind})
     return pd.Series(typed.values[name], name=name), typed.notes
+
+
+def holds_codes(name: str, cells: Any) -> bool:
+    """Whether a column is whole numbers under a name such as zip_code, and so has no order."""
+    if not _CODE_NAME.search(name) or kind_of_type(cells.dtype) != "numeric":
+        return False
+    values = np.asarray(cells)[~np.isnan(cells)]
+    return bool(len(values) and np.all(np.isfinite(values) & (values == np.floor(values))))
 
 
 def _numbers_as_categories(column: "pd.Series[Any]") -> "pd.Series[Any]":

@@ -12,11 +12,13 @@ import pyarrow as pa
 
 from workbench.data.blocks import gather_numbers
 from workbench.data.cells.drafts import READ_AS_MISSING
+from workbench.data.cells.guards import unguarded_names
 from workbench.data.cells.inference import type_columns
 from workbench.data.cells.missing import without_markers
 from workbench.data.cells.plain import PlainNumbers
-from workbench.data.columns import KINDS, Column, Kind, Role
+from workbench.data.columns import KINDS, Column, Kind, Note, Role
 from workbench.data.dataset import Dataset
+from workbench.data.kinds import convert, holds_codes
 from workbench.data.options import validated
 from workbench.data.readers.basket_lines import holds_basket_lines, read_basket_lines
 from workbench.data.readers.databases.reading import (
@@ -136,8 +138,10 @@ def read_like(source: Source, columns: Iterable[Column], reading: Mapping[str, s
     """
     if isinstance(source, Dataset):
         return source
+    columns = list(columns)
     kinds = {column.name: column.kind for column in columns}
-    expected = Expected(frozenset(kinds), dict(reading))
+    labels = {column.name: column.labels for column in columns}
+    expected = Expected(frozenset(kinds), dict(reading), labels)
     options = {"expected": expected, "missing": json.loads(reading.get(GIVEN_MARKERS, "[]"))}
     return read_table(source, kinds, options, other_kind="text")
 
@@ -179,13 +183,16 @@ def naming(name: str) -> Iterator[None]:
 
 
 def _typed(raw: RawTable, name: str, options: ReadOptions) -> Dataset:
-    columns, order = raw.columns, list(raw.columns)
+    conventions = options.conventions(raw.usual_decimal, raw.reading.get("delimiter"))
+    columns = raw.columns
+    if conventions.is_guarded and (renamed := unguarded_names(columns, options.expected.names)):
+        columns = {renamed.get(key, key): columns.pop(key) for key in list(columns)}
+    order = list(columns)
     untyped = pa.ChunkedArray | PlainNumbers
     texts = {key: columns.pop(key) for key in order if isinstance(columns[key], untyped)}
     has_texts = bool(texts)
     kinds = raw.kinds | options.kinds
     forced = {key: kind for key in texts if (kind := kinds.get(key, options.other_kind)) in KINDS}
-    conventions = options.conventions(raw.usual_decimal, raw.reading.get("delimiter"))
     typed = type_columns(
         texts, conventions, forced, lambda share: options.progress(share, "Finding the kinds")
     )
@@ -201,6 +208,13 @@ def _typed(raw: RawTable, name: str, options: ReadOptions) -> Dataset:
         reading[GIVEN_MARKERS] = json.dumps(options.missing)
         for key, cells in columns.items():
             columns[key] = without_markers(cells, options.missing, reading.get("decimal", "."))
+
+    if options.other_kind is None and reading.get("format") != "ARFF":  # which declares its kinds
+        for key in order:
+            if key not in kinds and holds_codes(key, columns[key]):
+                columns[key] = convert(pd.Series(columns[key]), "nominal", conventions)[0].array
+                text = f"“{key}” is named like a code, so it is read as categories."
+                typed.notes.append(Note(text, key, "numeric"))
 
     pa.default_memory_pool().release_unused()
     gather_numbers(columns)

@@ -1,8 +1,6 @@
 """Deciding one column's kind from all of its cells."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,18 +9,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.cells.dates import DATE_WORDS, read_dates, to_moments
+from workbench.data.cells.dates import DATE_WORDS, are_year_spans, read_dates, to_moments
 from workbench.data.cells.distinct import distinct_texts
-from workbench.data.cells.missing import ALWAYS_MISSING, MISSING_AMONG_VALUES, are_markers
+from workbench.data.cells.evidence import Evidence
+from workbench.data.cells.missing import (
+    ALWAYS_MISSING,
+    MISSING_AMONG_VALUES,
+    are_markers,
+    missing_categories,
+)
 from workbench.data.cells.numbers import (
     NUMBER_WORDS,
-    are_phone_numbers,
+    are_codes,
     currencies,
-    looks_like_code,
+    read_durations,
     read_numbers,
 )
 from workbench.data.cells.spelling import (
-    QUESTIONS,
     Conventions,
     Readings,
     matches,
@@ -34,7 +37,8 @@ from workbench.errors import WorkbenchError, listed
 
 READ_AS_MISSING = "read as missing."
 _MOST_STRAYS = 0.05
-_LEAST_PADDED = 0.05
+_RARE = 0.01
+_FEW_STRAYS = 3
 _FEW_VALUES = 10
 _MOST_CATEGORIES = 100  # beyond this, a column whose cells mostly differ is free text
 PROBE_SIZE = 200
@@ -52,6 +56,12 @@ class Draft:
     readings: Readings | None = None
     note: Note | None = None
     labels: Any = None
+    evidence: Evidence | None = None
+
+    def cells(self, values: Floats) -> Any:
+        """The whole column, from a value for each text."""
+        values = np.where(self.counts > 0, values, np.nan)
+        return (to_moments(values) if self.kind == "date" else values)[self.codes]
 
 
 def values_of(name: str, draft: Draft, values: Floats) -> Any:
@@ -61,59 +71,92 @@ def values_of(name: str, draft: Draft, values: Floats) -> Any:
         what = "a number" if draft.kind == "numeric" else "a date"
         first = _first_of(draft, draft.counts > 0)
         raise WorkbenchError(f"“{name}” cannot be {draft.kind}: {first} is not {what}.")
-    return (to_moments(values) if draft.kind == "date" else values)[draft.codes]
+    return draft.cells(values)
 
 
 def draft_of(
     name: str, cells: pa.ChunkedArray, kind: Kind | None, conventions: Conventions
 ) -> Draft:
-    texts, codes = distinct_texts(cells, may_repeat=kind != "nominal")
+    texts, codes = distinct_texts(cells, kind != "nominal", conventions.is_guarded)
     counts = np.bincount(codes, minlength=len(texts)).astype(np.float64)
     counts[are_markers(texts, ALWAYS_MISSING)] = 0
     if conventions.missing:
         counts[np.asarray(pc.is_in(texts, pa.array(conventions.missing, texts.type)))] = 0
+    if kind not in ("numeric", "date") and not conventions.first_spellings:
+        counts[missing_categories(texts, counts > 0, conventions.labels.get(name))] = 0
     draft = Draft(texts, codes, counts, kind or "nominal")
     if kind in ("nominal", "text"):
         return draft
-    readers: dict[Kind, Callable[[pa.Array], Readings]] = {
-        "numeric": read_numbers,
-        "date": partial(read_dates, dotted_order=conventions.date_order),
-    }
     value_counts = np.where(are_markers(texts, MISSING_AMONG_VALUES), 0.0, counts)
     if kind is not None or not counts.any():
         kind = kind or "numeric"
-        return Draft(texts, codes, value_counts, kind, readers[kind](texts))
+        return Draft(texts, codes, value_counts, kind, _read(texts, kind, conventions))
 
     present = value_counts > 0
     probe = texts.take(np.flatnonzero(present)[:PROBE_SIZE])
-    may_be_values = len(probe) and matches(with_plain_digits(probe), _MAYBE_VALUE).mean() >= 0.5
-    for candidate, read in readers.items():
-        if not may_be_values or read(probe).readable().mean() < 0.5:
-            continue
-        if candidate == "numeric" and _are_codes(texts, counts):
-            break
-        readings = read(texts)
-        likeliest = possible_conventions(candidate, readings, value_counts, conventions)[0]
-        stray = present & np.isnan(readings.by_convention[likeliest])
-        if candidate == "numeric" and not stray.any() and len(signs := currencies(texts)) > 1:
+    candidate = _likely_kind(probe, texts, conventions)
+    if candidate and not (candidate == "numeric" and are_codes(texts, counts)):
+        readings = _read(texts, candidate, conventions)
+        evidence = Evidence(name, candidate, conventions)
+        evidence.add(texts, value_counts, readings)
+        values = readings.by_convention[evidence.possible()[0]]
+        stray = present & np.isnan(values)
+        # A date in another order puts all the others in doubt.
+        is_mixed = candidate == "date" and bool((stray & _are_dates(readings)).any())
+        if is_mixed or not _are_slips(texts, counts, stray):
+            _note_strays(name, draft, candidate, stray)
+        elif candidate == "numeric" and len(signs := currencies(texts.filter(~stray))) > 1:
             text = f"“{name}” mixes currencies ({listed(signs)}), so it is set aside as text."
             return Draft(texts, codes, counts, "text", note=Note(text, name, "numeric"))
-        if not stray.any():
-            return Draft(texts, codes, value_counts, candidate, readings)
-        _note_strays(name, draft, candidate, stray)
+        else:
+            return Draft(texts, codes, value_counts, candidate, readings, evidence=evidence)
     distinct = np.count_nonzero(counts)
     if distinct > max(_MOST_CATEGORIES, counts.sum() / 2):
         draft.kind = "text"
     return draft
 
 
-def _are_codes(texts: pa.Array, counts: Floats) -> bool:
-    """Any 00970 makes a column of codes; a stray 05 among ages does not."""
-    if are_phone_numbers(texts):
+def _read(texts: pa.Array, kind: Kind, conventions: Conventions) -> Readings:
+    if kind == "date":
+        return read_dates(texts, conventions)
+    readings = read_numbers(texts)
+    if not conventions.first_spellings and (unread := ~readings.readable()).any():
+        durations = read_durations(texts.filter(unread))
+        for values in readings.by_convention.values():
+            values[unread] = durations
+    return readings
+
+
+def _likely_kind(probe: pa.Array, texts: pa.Array, conventions: Conventions) -> Kind | None:
+    """What at least half of a column's first texts can be read as."""
+    if not len(probe) or matches(with_plain_digits(probe), _MAYBE_VALUE).mean() < 0.5:
+        return None
+    if read_numbers(probe).readable().mean() >= 0.5:
+        return "numeric"
+    if np.isnan(read_durations(probe)).mean() <= 0.5:
+        # Only a value beyond 24 hours, or a count of days, tells durations from times of day.
+        is_long = np.abs(read_durations(texts)) > 1
+        return "numeric" if is_long.any() or matches(probe, ".*day.*").any() else None
+    are_dates = read_dates(probe, conventions).readable().mean() >= 0.5
+    return "date" if are_dates and not are_year_spans(probe) else None
+
+
+def _are_dates(readings: Readings) -> Bools:
+    return np.asarray(readings.readable() & ~np.asarray(readings.is_doubtful))
+
+
+def _are_slips(texts: pa.Array, counts: Floats, stray: Bools) -> bool:
+    """Whether the strays are few enough to be read as missing. Those with a digit, such as 3+ or
+    C5361, may be categories or codes like the rest, and get less benefit of the doubt."""
+    if not stray.any():
         return True
-    is_code = looks_like_code(texts)
-    is_short = matches(texts, r"0\d")
-    return bool((is_code & ~is_short).any() or counts[is_code].sum() > _LEAST_PADDED * counts.sum())
+    cells, values = counts[stray].sum(), np.count_nonzero(counts[~stray])
+    share, is_rare = cells / counts.sum(), cells <= max(1, _RARE * counts.sum())
+    if share > _MOST_STRAYS or values < 2:
+        return False
+    if matches(texts.filter(stray), r".*\d.*").any():
+        return bool(is_rare and values > _FEW_VALUES and stray.sum() <= _FEW_STRAYS)
+    return bool(is_rare or values > _FEW_VALUES)
 
 
 def _note_strays(name: str, draft: Draft, kind: Kind, stray: Bools) -> None:
@@ -152,14 +195,6 @@ def _first_of(draft: Draft, texts: Bools) -> str:
     rows = np.flatnonzero(texts[draft.codes])
     others = f" (and {counted(len(rows) - 1, 'other cell')})" if len(rows) > 1 else ""
     return f"“{draft.texts[draft.codes[rows[0]]].as_py()[:40]}” in row {rows[0] + 1:,}{others}"
-
-
-def possible_conventions(
-    kind: Kind, readings: Readings, counts: Floats, conventions: Conventions
-) -> list[str]:
-    """The user's convention, unless it can read none of the cells in question; else the best."""
-    chosen = getattr(conventions, QUESTIONS[kind][0])
-    return [chosen] if chosen and readings.contradicts(chosen) else readings.fitting(counts)
 
 
 def labels_of(draft: Draft) -> Any:

@@ -1,5 +1,6 @@
 """Typing a table's columns of text, under the conventions that they show between them."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -10,18 +11,11 @@ import pyarrow as pa
 
 from workbench.data.arrays import Array
 from workbench.data.cells.dates import DOTTED
-from workbench.data.cells.drafts import (
-    PROBE_SIZE,
-    Draft,
-    draft_of,
-    labels_of,
-    possible_conventions,
-    values_of,
-)
+from workbench.data.cells.drafts import PROBE_SIZE, Draft, draft_of, labels_of, values_of
+from workbench.data.cells.evidence import Evidence, settle
 from workbench.data.cells.plain import PlainNumbers, joined, plain_moments
-from workbench.data.cells.spelling import QUESTIONS, Conventions, Readings, matches
+from workbench.data.cells.spelling import Conventions, matches
 from workbench.data.columns import Kind, Note
-from workbench.errors import AmbiguityError
 
 
 @dataclass
@@ -43,38 +37,28 @@ def type_columns(
     Those named in ``kinds`` get that kind; cells that do not fit it become missing, with a note.
     """
 
-    def examine(name: str) -> PlainNumbers | Array | Draft:
+    def take(name: str) -> PlainNumbers | Array | Draft:
         cells = columns.pop(name)
         if isinstance(cells, PlainNumbers):
             return cells
-        if kinds.get(name, "numeric") == "numeric":
-            plain = PlainNumbers(conventions, allows_codes=name in kinds)
-            blocks = (cells.slice(0, PROBE_SIZE), cells.slice(PROBE_SIZE))
-            if all(map(plain.extend, filter(len, blocks))) and plain.is_settled:
-                return plain
-        if kinds.get(name, "date") == "date" and not pa.types.is_dictionary(cells.type):
-            moments = plain_moments(cells)
-            if moments is not None:
-                return moments
-        draft = draft_of(name, cells, kinds.get(name), conventions)
-        if draft.readings is None:
-            draft.labels = labels_of(draft)
-        return draft
+        return examine(name, cells, kinds.get(name), conventions)
 
     names = list(columns)
     examined = {}
     # The longest first, so that no thread is left to work alone at the end.
     by_size = sorted(names, key=lambda name: -getattr(columns[name], "nbytes", 0))
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        for name, column in zip(by_size, pool.map(examine, by_size), strict=True):
+        for name, column in zip(by_size, pool.map(take, by_size), strict=True):
             examined[name] = column
             progress(len(examined) / len(names))
     examined = {name: examined.pop(name) for name in names}
-    evidence = _evidence(list(examined.values()))
+    evidence = {
+        name: found
+        for name, column in examined.items()
+        if (found := _evidence(name, column, conventions))
+    }
+    possible = settle(evidence)
     typed = TypedColumns()
-    for option, _, choices in QUESTIONS.values():
-        if len(proven := evidence.intersection(choices.values())) == 1:
-            typed.conventions[option] = proven.pop()
     pa.default_memory_pool().release_unused()
     numbers = iter(joined([own for own in examined.values() if isinstance(own, PlainNumbers)]))
     for name in names:
@@ -93,9 +77,10 @@ def type_columns(
         if column.readings is None:
             typed.values[name] = column.labels
         else:
-            convention = _convention(name, column, column.readings, conventions, evidence)
-            if column.readings.disputed().any():
-                typed.conventions[QUESTIONS[column.kind][0]] = convention
+            evidence[name].require_settled(possible[name])
+            convention = possible[name][0]
+            if evidence[name].depends_on(convention):
+                typed.conventions[evidence[name].option] = convention
             elif column.kind == "date" and matches(column.texts[:PROBE_SIZE], DOTTED).any():
                 typed.conventions.setdefault("date_order", "dmy")
             typed.values[name] = values_of(name, column, column.readings.by_convention[convention])
@@ -103,29 +88,33 @@ def type_columns(
     return typed
 
 
-def _evidence(columns: list[PlainNumbers | Array | Draft]) -> set[str]:
-    """The conventions that some column proves the table to use."""
-    proven = set()
-    for column in columns:
-        if isinstance(column, Draft):
-            if column.readings and len(fitting := column.readings.fitting(column.counts)) == 1:
-                proven.add(fitting[0])
-        elif isinstance(column, PlainNumbers) and column.mark and column.is_proven:
-            proven.add(column.mark)
-    return proven
+def examine(
+    name: str, cells: pa.ChunkedArray, kind: Kind | None, conventions: Conventions
+) -> PlainNumbers | Array | Draft:
+    """A column or a block of one: cast if it is plain numbers or dates, or else as a draft."""
+    if kind in (None, "numeric"):
+        plain = PlainNumbers(conventions, allows_codes=kind is not None)
+        blocks = (cells.slice(0, PROBE_SIZE), cells.slice(PROBE_SIZE))
+        if all(map(plain.extend, filter(len, blocks))) and plain.is_settled:
+            return plain
+    if kind in (None, "date") and not pa.types.is_dictionary(cells.type):
+        moments = plain_moments(cells)
+        if moments is not None:
+            return moments
+    draft = draft_of(name, cells, kind, conventions)
+    if draft.readings is None:
+        draft.labels = labels_of(draft)
+    return draft
 
 
-def _convention(
-    name: str, draft: Draft, readings: Readings, conventions: Conventions, evidence: set[str]
-) -> str:
-    option, question, choices = QUESTIONS[draft.kind]
-    fitting = possible_conventions(draft.kind, readings, draft.counts, conventions)
-    disputed = np.flatnonzero(readings.disputed() & (draft.counts > 0))
-    if len(fitting) == 1 or len(disputed) == 0:
-        return fitting[0]
-    if len(proven := evidence.intersection(fitting)) == 1:
-        return proven.pop()
-    if usual := getattr(conventions, f"usual_{option}"):
-        return str(usual)
-    example = draft.texts[disputed[0]].as_py()
-    raise AmbiguityError(question.format(name=name, example=example), option, choices)
+def _evidence(
+    name: str, column: PlainNumbers | Array | Draft, conventions: Conventions
+) -> Evidence | None:
+    if isinstance(column, PlainNumbers) and column.mark and column.is_proven:
+        return Evidence(name, "numeric", conventions, Counter([column.mark]))
+    if not isinstance(column, Draft) or column.readings is None:
+        return None
+    if column.evidence is None:
+        column.evidence = Evidence(name, column.kind, conventions)
+        column.evidence.add(column.texts, column.counts, column.readings)
+    return column.evidence

@@ -1,6 +1,6 @@
 """What people write in a cell that has no value."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from workbench.data.arrays import Bools
 from workbench.data.cells.numbers import read_numbers
 from workbench.data.cells.spelling import matches
-from workbench.data.columns import label_of
+from workbench.data.columns import label_finder, label_of
 
 ALWAYS_MISSING = r"|\?|#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)"
 # Words that mean "missing" among numbers and dates, but may be real categories: NA is Namibia.
@@ -20,12 +20,37 @@ MISSING_AMONG_VALUES = (
 )
 MISSING = f"{ALWAYS_MISSING}|{MISSING_AMONG_VALUES}"
 _LONGEST_MARKER = 7
+# What R, pandas and databases write for a missing value, which is missing among categories too.
+EXPORTED_MARKERS = ("NA", "<NA>", "NaN", "NULL", "\\N")
+_LIKE_NA = r"[A-Z]{2}|EMEA|APAC|APJ|LATAM|MENA|ANZ"
+_ANSWERS = r"NO|OK|NG|SI|JA|AM|PM"
 
 
 def are_markers(texts: pa.Array, pattern: str) -> Bools:
     """Which texts match one of the patterns above. Long texts are not tried."""
     found: Bools = np.asarray(pc.binary_length(texts)) <= _LONGEST_MARKER
     found[found] = matches(texts.filter(found), pattern)
+    return found
+
+
+def markers_unknown_to(labels: Collection[str]) -> list[str]:
+    """Those of the ``EXPORTED_MARKERS`` that are none of a model's categories."""
+    find = label_finder([label for label in labels if len(label) <= _LONGEST_MARKER])
+    return [marker for marker in EXPORTED_MARKERS if marker not in labels and find(marker) is None]
+
+
+def missing_categories(texts: pa.Array, present: Bools, known: Collection[str] | None) -> Bools:
+    """Which texts are missing among categories. NA is a category if a model knows it, or else if
+    most of the others are like it: it is Namibia among countries, and North America beside EMEA."""
+    found = np.array(pc.is_in(texts, pa.array(EXPORTED_MARKERS, texts.type)))
+    if not found.any():
+        return found
+    if known:
+        return np.asarray(pc.is_in(texts, pa.array(markers_unknown_to(known), texts.type)))
+    others = texts.filter(present & ~found)
+    alike = others.filter(matches(others, _LIKE_NA))
+    if 2 * len(alike) > len(others) and not matches(alike, _ANSWERS).all():
+        found &= ~np.asarray(pc.equal(texts, "NA"))
     return found
 
 

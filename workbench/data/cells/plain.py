@@ -36,6 +36,7 @@ class PlainNumbers:
         self.mark: str | None = None
         self.is_proven = False
         self._is_padded = False
+        self._has_exponents = False
         self._gaps: set[str] = set()
 
     def __len__(self) -> int:
@@ -67,7 +68,7 @@ class PlainNumbers:
             self._is_padded = self._is_padded or not trimmed.equals(cells)
             cells = self._without_markers(trimmed)
             values = self._cast(cells)
-        if values is None or (not self._allows_codes and _has_codes(cells, values)):
+        if values is None or (not self._allows_codes and self._has_codes(cells, values)):
             return False
         self._has_numbers = self._has_numbers or cells.null_count < len(cells)
         start, end = len(self), len(self) + len(values)
@@ -90,6 +91,7 @@ class PlainNumbers:
 
     def _cast(self, cells: pa.Array) -> Floats | None:
         characters = bytes(cells.buffers()[2] or b"")
+        self._has_exponents = b"E" in characters
         marks = [mark for mark in ".," if mark.encode() in characters]
         if len(marks) > 1 or (marks and self.mark not in (None, marks[0])):
             return None
@@ -108,6 +110,25 @@ class PlainNumbers:
         if np.count_nonzero(np.isnan(values)) > cells.null_count:
             return None  # "nan" is a marker
         return values if not marks or self._is_decimal_mark(marks[0], cells) else None
+
+    def _has_codes(self, cells: pa.Array, values: Floats) -> bool:
+        _, offsets, characters = cells.buffers()
+        if cells.null_count == len(cells):
+            return False
+        offset_type = np.int64 if pa.types.is_large_string(cells.type) else np.int32
+        bounds: Array = np.frombuffer(offsets, offset_type)
+        starts = bounds[cells.offset : cells.offset + len(cells) + 1]
+        first = np.frombuffer(characters, np.uint8).take(starts[:-1], mode="clip")
+        is_large = values >= (10 if self._has_exponents else 1e15)
+        odd = np.flatnonzero((first == ord("0")) | (first == ord("+")) | is_large)
+        own = values[odd]
+        odd = odd[(own >= 1) | (own == np.floor(own))]
+        first, values, lengths = first[odd], values[odd], starts[odd + 1] - starts[odd]
+        is_whole = values == np.floor(values)
+        if (values[(first == ord("+")) & is_whole] >= LEAST_PHONE).any():
+            return True
+        suspect = odd[((first == ord("0")) & (lengths > 1)) | (is_large[odd] & is_whole)]
+        return bool(len(suspect) and looks_like_code(cells.take(suspect)).any())
 
     def _is_decimal_mark(self, mark: str, cells: pa.Array) -> bool:
         if not self.is_proven:
@@ -133,23 +154,6 @@ def _without(cells: pa.Array, markers: Sequence[str]) -> pa.Array:
     is_marker = pc.is_in(cells, pa.array(markers, cells.type))
     # ``if_else`` would keep the markers' bytes, where a dot would pass for a decimal mark.
     return cells.take(pa.array(np.arange(len(cells)), mask=np.asarray(is_marker)))
-
-
-def _has_codes(cells: pa.Array, values: Floats) -> bool:
-    _, offsets, characters = cells.buffers()
-    if cells.null_count == len(cells):
-        return False
-    offset_type = np.int64 if pa.types.is_large_string(cells.type) else np.int32
-    bounds: Array = np.frombuffer(offsets, offset_type)
-    starts = bounds[cells.offset : cells.offset + len(cells) + 1]
-    first = np.frombuffer(characters, np.uint8).take(starts[:-1], mode="clip")
-    odd = np.flatnonzero((first == ord("0")) | (first == ord("+")) | (values >= 1e15))
-    whole = odd[values[odd] == np.floor(values[odd])]
-    first, values, lengths = first[whole], values[whole], starts[whole + 1] - starts[whole]
-    if (values[first == ord("+")] >= LEAST_PHONE).any():
-        return True
-    suspect = whole[((first == ord("0")) & (lengths > 1)) | (values >= 1e15)]
-    return bool(len(suspect) and looks_like_code(pc.unique(cells.take(suspect))).any())
 
 
 def joined(columns: Sequence[PlainNumbers]) -> Floats:

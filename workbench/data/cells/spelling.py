@@ -1,7 +1,7 @@
-"""Choosing between two ways to spell a value: point or comma, day first or month first."""
+"""The ways to spell a value: point or comma; day, month or year first."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -9,12 +9,18 @@ import pyarrow.compute as pc
 
 from workbench.data.arrays import Bools, Floats
 
+# In a ``reading``, this says to know only the spellings that the first release knew: no periods,
+# years first or durations, and NA and '+ve are categories.
+FIRST_SPELLINGS = "first_spellings"
+
 
 @dataclass(frozen=True)
 class Conventions:
     """How numbers, dates and missing values are spelt, where that is known.
 
-    The ``usual`` ones apply only when nothing in the table settles the matter.
+    The ``usual`` ones apply only when nothing in the table settles the matter. ``labels`` are
+    the categories that a model knows, by column. ``is_guarded`` says that an apostrophe may stand
+    before text that a spreadsheet would run as a formula.
     """
 
     decimal: str | None = None
@@ -22,45 +28,44 @@ class Conventions:
     usual_decimal: str | None = "."
     usual_date_order: str | None = None
     missing: tuple[str, ...] = ()
-
-
-# By kind: the convention that it depends on, and what to ask when nothing settles that.
-QUESTIONS = {
-    "numeric": (
-        "decimal",
-        "In column “{name}”, the mark in {example} may be a decimal or a thousands mark.",
-        {"Decimal point (1,234.5)": ".", "Decimal comma (1.234,5)": ","},
-    ),
-    "date": (
-        "date_order",
-        "In column “{name}”, the day/month order of dates such as {example} is unclear.",
-        {"Day first (31/12/2024)": "dmy", "Month first (12/31/2024)": "mdy"},
-    ),
-}
+    labels: Mapping[str, Collection[str]] = field(default_factory=dict)
+    is_guarded: bool = False
+    utc_times: bool = False
+    first_spellings: bool = False
 
 
 @dataclass(frozen=True)
 class Readings:
-    """Distinct texts read under each convention; NaN where a text does not fit it."""
+    """Distinct texts read under each convention; NaN where a text does not fit it.
+
+    An ``unlikely`` convention loses a tie. A text that ``is_doubtful`` may be a typing mistake,
+    and so is no evidence.
+    """
 
     by_convention: Mapping[str, Floats]
+    unlikely: frozenset[str] = frozenset()
+    is_doubtful: Bools | bool = False
 
     def fitting(self, counts: Floats) -> list[str]:
         """The conventions that read the most cells."""
         read = {name: counts[~np.isnan(v)].sum() for name, v in self.by_convention.items()}
         return [name for name, cells in read.items() if cells == max(read.values())]
 
-    def contradicts(self, convention: str) -> bool:
-        """Whether some text has a value under this convention, and not that value otherwise."""
-        return bool((self.disputed() & ~np.isnan(self.by_convention[convention])).any())
-
     def readable(self) -> Bools:
         return np.asarray(~np.isnan(list(self.by_convention.values())).all(axis=0))
 
     def disputed(self) -> Bools:
-        """Which texts mean something else under the other convention."""
-        first, second = self.by_convention.values()
-        return np.asarray((first != second) & ~(np.isnan(first) & np.isnan(second)))
+        """Which texts mean something else under another convention."""
+        first, *others = self.by_convention.values()
+        found = np.zeros(len(first), bool)
+        for other in others:
+            if other is not first:
+                found |= differ(first, other)
+        return found
+
+
+def differ(first: Floats, second: Floats) -> Bools:
+    return np.asarray((first != second) & ~(np.isnan(first) & np.isnan(second)))
 
 
 def matches(texts: pa.Array, pattern: str) -> Bools:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from workbench.data.arrays import Floats
 from workbench.data.cells.singles import BINARY_SINGLES
-from workbench.data.cells.spelling import Conventions
+from workbench.data.cells.spelling import FIRST_SPELLINGS, Conventions
 from workbench.data.columns import Kind, Note, Role, label_of
 from workbench.data.readers.limits import check_shape
 
@@ -19,7 +19,7 @@ Progress: TypeAlias = Callable[[float | None, str], None]
 # In a ``reading``, this says to move times with a zone to UTC, as the first release did.
 UTC_TIMES = "utc_times"
 # What a model or a project of the first release adds to its ``reading``.
-FIRST_RELEASE_READING = {BINARY_SINGLES: "yes", UTC_TIMES: "yes"}
+FIRST_RELEASE_READING = {BINARY_SINGLES: "yes", UTC_TIMES: "yes", FIRST_SPELLINGS: "yes"}
 
 
 def unwatched(share: float | None, activity: str) -> None:
@@ -32,6 +32,7 @@ class Expected:
 
     names: frozenset[str] = frozenset()
     reading: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, Any] = field(default_factory=dict)
 
 
 class ReadOptions(BaseModel):
@@ -43,7 +44,7 @@ class ReadOptions(BaseModel):
     delimiter: str | None = Field(None, min_length=1, max_length=1)
     header_row: int | None = Field(None, ge=0)
     decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: Literal["dmy", "mdy", "ymd", "roc"] | None = None
     missing: tuple[str, ...] = ()
     sheet: str | None = Field(None, coerce_numbers_to_str=True)
     table: str | None = None
@@ -75,8 +76,17 @@ class ReadOptions(BaseModel):
         # A file with another delimiter comes from another program, with its own decimal mark.
         if usual_decimal is None or delimiter == earlier.get("delimiter"):
             usual_decimal = earlier.get("decimal") or usual_decimal
-        usual_order = earlier.get("date_order")
-        return Conventions(self.decimal, self.date_order, usual_decimal, usual_order, self.missing)
+        return Conventions(
+            self.decimal,
+            self.date_order,
+            usual_decimal,
+            earlier.get("date_order"),
+            self.missing,
+            self.expected.labels,
+            is_guarded=delimiter is not None and FIRST_SPELLINGS not in earlier,
+            utc_times=self.utc_times,
+            first_spellings=FIRST_SPELLINGS in earlier,
+        )
 
     @field_validator("delimiter")
     @classmethod

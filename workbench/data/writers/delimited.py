@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.data.arrays import Bools
+from workbench.data.cells.guards import are_formulas
 from workbench.data.columns import counted
 from workbench.data.writers.table import (
     TEXT,
@@ -23,21 +24,27 @@ from workbench.data.writers.table import (
     with_values,
 )
 
-_FORMULA = r"^\s*[=+@-]"
-# A signed number or a bare sign is no formula, and + and - are common class labels.
-_HARMLESS = r"^(?:[+-][\d.,]+(?:[eE][+-]?\d+)?%?|[+-]+)$"
 # Other delimiters are quoted too, so that no program takes one of them for the file's own.
 _NEEDS_QUOTES = r'[",;|\t\r\n]|^\s|\s$'
-_MAY_START_FORMULA = np.isin(np.arange(256), list(b"=+@- \t\r\n\f"))
+_FORMULA_STARTS = b"=+@- \t\r\n\f"
 _MAY_NEED_QUOTES = b'",;|\t\r\n\f '
 _MOVED_AT_ONCE = 2**24
 
 
 class DelimitedWriter:
     """Writes tables one after another, under the header of the first. A stream that cannot be
-    rewritten, and which no spreadsheet opens, gets no byte order mark."""
+    rewritten, and which no spreadsheet opens, gets no byte order mark.
 
-    def __init__(self, delimiter: str, file: BinaryIO, exact: bool) -> None:
+    With ``guards_twice``, '+ve gets a second apostrophe, so that it reads back with its own.
+    Without it, cells that are copied from a guarded file stay as they are.
+    """
+
+    def __init__(
+        self, delimiter: str, file: BinaryIO, exact: bool, guards_twice: bool = False
+    ) -> None:
+        self._may_start_formula = np.isin(
+            np.arange(256), list(_FORMULA_STARTS + b"'" * guards_twice)
+        )
         self._delimiter, self._file, self._exact = delimiter, file, exact
         self._has_header, self._may_need_mark = False, file.readable()
         self.n_formulas = 0
@@ -71,9 +78,8 @@ class DelimitedWriter:
             self._mark_as_utf8()
         if not self._exact:
             firsts = np.frombuffer(characters + b"0", np.uint8)[bounds[:-1] - bounds[0]]
-            is_formula = _MAY_START_FORMULA[firsts]
-            is_formula[is_formula] = ~_matches(values.filter(is_formula), _HARMLESS)
-            is_formula[is_formula] = _matches(values.filter(is_formula), _FORMULA)
+            is_formula = self._may_start_formula[firsts]
+            is_formula[is_formula] = are_formulas(values.filter(is_formula))
             if is_formula.any():
                 self.n_formulas += spread(cells, pa.array(is_formula)).true_count
                 values = pc.if_else(is_formula, joined("'", values), values)
@@ -100,7 +106,7 @@ class DelimitedWriter:
 
 
 def _write(delimiter: str, output: Output, file: BinaryIO) -> list[str]:
-    writer = DelimitedWriter(delimiter, file, output.exact)
+    writer = DelimitedWriter(delimiter, file, output.exact, guards_twice=True)
     writer.write(output)
     return writer.notes
 

@@ -72,7 +72,9 @@ OPTIONS = {
         "Decimal mark", "How numbers are written.", {".": "Point (1.5)", ",": "Comma (1,5)"}
     ),
     "date_order": Option(
-        "Date order", "What 01/02/2024 means.", {"dmy": "Day first", "mdy": "Month first"}
+        "Date order",
+        "What 01/02/03 means.",
+        {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first", "roc": "Taiwanese year"},
     ),
     "missing": Option(
         "Missing markers",

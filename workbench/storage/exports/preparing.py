@@ -8,7 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from workbench.api.structures import Plan
+from workbench.data.cells.missing import markers_unknown_to
 from workbench.data.cells.numbers import read_numbers
+from workbench.data.cells.spelling import FIRST_SPELLINGS
 from workbench.data.columns import Column
 from workbench.data.examples import Examples
 from workbench.data.loading import GIVEN_MARKERS
@@ -33,6 +35,10 @@ def prepare(plan: Plan, model: FittedModel) -> set[str]:
             table.open({name for names in own.writes.values() for name in names} - made)
         made |= own.writes.keys()
     open_sources = {c.name for c in sources if c.is_nominal and table.labels[c.name] is None}
+    for column in sources:
+        if column.name in open_sources and FIRST_SPELLINGS not in model.reading:
+            unknown = markers_unknown_to(column.labels)
+            table.leave_out(column.name, [Constant(marker, "text") for marker in unknown])
     if markers := json.loads(model.reading.get(GIVEN_MARKERS, "[]")):
         for column in sources:
             if not column.is_nominal or column.name in open_sources:

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from workbench.api.model import AssociationModel
 from workbench.data.arrays import Floats, Ints
+from workbench.data.cells.guards import unguarded_names
 from workbench.data.loading import GIVEN_MARKERS, Source, naming
 from workbench.data.options import validated
 from workbench.data.readers.ahead import read_ahead
@@ -65,10 +66,10 @@ class Job:
             raise WorkbenchError(f"{model.title} finds patterns; it cannot score rows.")
         self.name, self._progress, rename = name_of(source), progress, rename or {}
         theirs = {wanted: own for own, wanted in rename.items()}
-        self.accepted = accepted_names(model, rename, accept)
         kinds = {theirs.get(own.name, own.name): own.kind for own in model.sources}
+        labels = {own.name: own.labels for own in model.sources}
         hints = {
-            "expected": Expected(frozenset(kinds), dict(model.reading)),
+            "expected": Expected(frozenset(kinds), dict(model.reading), labels),
             "kinds": kinds,
             "progress": progress,
         }
@@ -78,7 +79,11 @@ class Job:
         needed = [own.name for own in model.sources]
         with naming(self.name):
             self.rows = open_rows(source, chosen)
+            if self.rows.conventions.is_guarded:
+                plain = unguarded_names(self.rows.names, kinds).items()
+                rename = {**{own: name for own, name in plain if name in kinds}, **rename}
             self._found = matched(needed, self.rows.names, rename)
+        self.accepted = accepted_names(model, rename, accept)
         taken = {*self._found.values(), model.target and model.target.name}
         self.spare = [name for name in self.rows.names if name not in taken]
         self.missing = likely_matches([own for own in needed if own not in self._found], self.spare)

@@ -1,6 +1,11 @@
-"""One reading of the new rows as a model's examples, with a count of what it cannot use."""
+"""One reading of the new rows as a model's examples, with a count of what it cannot use.
+
+Each block is read under the conventions that were likeliest when the reading began, and leaves its
+evidence. If the evidence of all the blocks points elsewhere, the source has to be read again.
+"""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +13,11 @@ import pandas as pd
 import pyarrow as pa
 
 from workbench.data.arrays import Bools
-from workbench.data.cells.inference import type_columns
+from workbench.data.cells.drafts import Draft
+from workbench.data.cells.evidence import Evidence, settle
+from workbench.data.cells.inference import examine
 from workbench.data.cells.missing import without_markers
+from workbench.data.cells.plain import PlainNumbers
 from workbench.data.columns import Column, label_of
 from workbench.data.dataset import Dataset
 from workbench.data.examples import encode
@@ -18,7 +26,6 @@ from workbench.engine.models.fitted import FittedModel
 from workbench.storage.scoring.results import Scored, Unseen
 from workbench.storage.scoring.screening import Screening, unusable_columns
 from workbench.storage.scoring.source import Block, Rows
-from workbench.storage.scoring.spellings import Spelling
 
 _EXAMPLES = 3
 _ROWS_FOR_EXAMPLES = 1_000
@@ -61,13 +68,12 @@ class Reading:
     ) -> None:
         self._model, columns = model, model.sources
         self._rows, self._columns, self._found, self._is_final = rows, columns, found, is_final
-        self._spellings = {
-            own.name: Spelling(
-                found[own.name], own.kind, rows.conventions, settled.get(own.name, "")
-            )
+        self._evidence = {
+            own.name: Evidence(found[own.name], own.kind, rows.conventions)
             for own in columns
             if not own.is_nominal
         }
+        self._used = {n: settled.get(n, own.first_guess) for n, own in self._evidence.items()}
         self._is_first = not settled
         self._unseen: dict[str, Unseen] = {}
         self.screening = Screening(model, found)
@@ -90,9 +96,13 @@ class Reading:
         counts.remarks += [note.text for note in self._rows.notes()]
 
     def _check_conventions(self, at_end: bool) -> None:
-        evidence = {own.proven for own in self._spellings.values()}
-        right = {name: own.settled(evidence, at_end) for name, own in self._spellings.items()}
-        if not self._is_final and any(own.used != right[n] for n, own in self._spellings.items()):
+        right = {}
+        for name, possible in settle(self._evidence).items():
+            if at_end:
+                self._evidence[name].require_settled(possible)
+            is_at_stake = self._evidence[name].votes.total() and self._used[name] not in possible
+            right[name] = possible[0] if is_at_stake else self._used[name]
+        if not self._is_final and right != self._used:
             raise Misread(right, at_end)
 
     def _typed(self, block: Block) -> Dataset:
@@ -113,17 +123,26 @@ class Reading:
 
     def _column(self, column: Column, cells: Any) -> tuple["pd.Series[Any]", Bools]:
         name, conventions = column.name, self._rows.conventions
-        spelling, unread = self._spellings.get(name), np.zeros(len(cells), bool)
-        if spelling and not isinstance(cells, pa.ChunkedArray):
+        unread = np.zeros(len(cells), bool)
+        if not column.is_nominal and not isinstance(cells, pa.ChunkedArray):
             series = pd.Series(cells, copy=False)
             cells = cells if kind_of(series) == column.kind else as_texts(series)
+        mark = self._used[name] if column.kind == "numeric" else "."
         if isinstance(cells, pa.ChunkedArray):
-            if spelling:
-                cells, unread = spelling.read(cells)
+            read = examine(name, cells, column.kind, replace(conventions, decimal=mark))
+            if isinstance(read, PlainNumbers):
+                if read.mark:
+                    self._evidence[name].add_plain(cells, read.values, read.mark)
+                cells = read.values
+            elif not isinstance(read, Draft):
+                cells = read
+            elif read.readings is None:
+                cells = read.labels
             else:
-                cells = type_columns({name: cells}, conventions, {name: "nominal"}).values[name]
+                self._evidence[name].add(read.texts, read.counts, read.readings)
+                cells = read.cells(read.readings.by_convention[self._used[name]])
+                unread = (read.counts > 0)[read.codes] & np.isnan(cells)
         if conventions.missing:
-            mark = spelling.used if spelling and column.kind == "numeric" else "."
             cells = without_markers(cells, conventions.missing, mark)
         typed = pd.Series(cells, name=name, copy=False)
         if column.values:  # free text, of which a model keeps no cell, cannot be unseen
