@@ -304,7 +304,7 @@ class TestInManyBlocks:
     def test_columns_that_change_late_keep_every_cell(self, read):
         rows = "".join(f"{n},{n},{n % 3}.5,a\n" for n in range(3_000))
         reports = []
-        text = f'zip,sum,x,kind\n{rows}00970,"1,200.5",NA,b\nTotal,1,2,\n'
+        text = f'zip,sum,x,kind\n{rows}00970,"1,200.5",NA,b\nTotal,4499700.5,4500,\n'
         frame = read(text, progress=lambda share, what: reports.append(share)).frame
         assert frame.zip.iloc[[7, -1]].tolist() == ["7", "00970"]
         assert frame["sum"].tolist() == [*range(3_000), 1200.5]
@@ -322,3 +322,11 @@ class TestInManyBlocks:
         with path.open("w", encoding="utf-8-sig", newline="") as file:
             csv.writer(file).writerows([("n", "text"), *enumerate(cells * 300)])
         assert wb.load(path, delimiter=",").frame.text.tolist() == cells * 300
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [("Genève", "cp1252"), ("Århus", "cp1252"), ("台北", "cp950"), ("顧客番号", "cp932")],
+)
+def test_one_word_shows_the_encoding(read, word, encoding):
+    assert read(f"place,n\n{word},1\nBern,2\nBasel,3\n", encoding).frame.place[0] == word

@@ -48,7 +48,7 @@ def test_subtotals_are_left_out_unless_wanted(read, label):
     rows = [*NORTH, [label, 15, 6.25], *SOUTH, [label, 15, 12.5], ["Grand Total", 30, 18.75]]
     data = read([HEADER, *rows])
     assert data.frame.values.tolist() == NORTH + SOUTH
-    assert f"2 rows summing up the rows above, such as “{label}”" in notes(data)
+    assert f"3 rows summing up the rows above, such as “{label}”" in notes(data)
     assert read([HEADER, *rows], **data.notes[-1].fix_reading).frame.values.tolist() == rows
 
 

@@ -1,3 +1,4 @@
+import zipfile
 from datetime import date, datetime
 
 import openpyxl
@@ -45,7 +46,7 @@ def test_a_report_reads_like_the_plain_table(save):
     assert_is_the_table(data)
     assert data.reading["header_row"] == "3"
     notes = " ".join(note.text for note in data.notes)
-    assert all(word in notes for word in ("above the table", "totals", "Source: ledger"))
+    assert all(word in notes for word in ("above the table", "summing up", "Source: ledger"))
 
 
 def test_ods_and_xls(tmp_path):
@@ -139,3 +140,25 @@ def test_a_workbook_under_another_suffix(save, tmp_path, name):
 def test_a_far_away_cell_is_refused(save):
     with pytest.raises(wb.WorkbenchError, match="stray cell"):
         wb.load(save(ROWS, lambda sheet: sheet.cell(1_048_576, 16_384, "x")))
+
+
+@pytest.mark.parametrize("member", ["xl/workbook.xml", "xl/worksheets/sheet1.xml", "xl/styles.xml"])
+def test_zip_headers_that_disagree_on_a_time(save, member):
+    path = save(ROWS)
+    with zipfile.ZipFile(path) as archive, path.open("r+b") as file:
+        file.seek(archive.getinfo(member).header_offset + 10)
+        file.write(b"\x21\x08")
+    assert_is_the_table(wb.load(path))
+
+
+def test_an_xls_file_that_holds_a_zipped_theme(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Data")
+    for index, cell in enumerate(["x", 1.5, 2.5]):
+        sheet.write(index, 0, cell)
+    book.save(path := tmp_path / "themed.xls")
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("theme/theme/theme1.xml", "<theme/>")
+    with path.open("ab") as file:
+        file.write(bytes(-path.stat().st_size % 512))
+    assert wb.load(path).frame.x.tolist() == [1.5, 2.5]

@@ -26,7 +26,8 @@ LAYOUTS: dict[LayoutName, str] = {
 }
 _ROWS_TO_JUDGE = 20_000
 _LEAST_FLAGS = 0.7
-_BOUGHT = {"1", "true", "t", "yes", "y", "x", "是"}
+_TICKS = {"x", "v", "✓", "✔"}
+_BOUGHT = {"1", "true", "t", "yes", "y", "是", *_TICKS}
 _NOT_BOUGHT = {"0", "false", "f", "no", "n", "否"}
 
 
@@ -74,7 +75,8 @@ def _flag_columns(frame: pd.DataFrame) -> set[str]:
 def _counts(cells: "pd.Series[Any]") -> Floats | None:
     """A column as whole numbers from 0, if it is that."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        if {label_of(value).lower() for value in cells.cat.categories} <= {"true", "false"}:
+        labels = {label_of(value).lower() for value in cells.cat.categories}
+        if labels <= {"true", "false"} or (len(labels) == 1 and labels <= _TICKS):
             return _bought(cells).astype(np.float64)
         # A stray word must not turn absences into items: it is named when the rules are run.
         numbers = pd.to_numeric(cells.astype(object), errors="coerce").astype(float)
@@ -146,6 +148,6 @@ def _from_pairs(data: Dataset, layout: Layout) -> Baskets:
     whole = (orders >= 0) & (items >= 0)
     baskets = Baskets.of_pairs(len(ids), orders[whole], items[whole], map(label_of, values))
     notes = [f"The rows of one “{layout.order}” are a basket of “{layout.item}” values."]
-    if not whole.all():
-        notes.append(f"Left out {counted(int(np.sum(~whole)), 'row')} with no order or no item.")
+    if n_orderless := int(np.sum(orders < 0)):
+        notes.append(f"Left out {counted(n_orderless, 'row')} with no order.")
     return replace(baskets, ids=pd.Index(np.asarray(ids)), notes=notes)

@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.kinds import kind_of
+from workbench.data.readers.basket_lines import CHINESE_LIST_MARKS
 
 _ORDER_WORDS = re.compile(
     r"(order|invoice|transaction|trans|basket|cart|receipt|ticket|bill|t)s?(id|no|number)?|.*[訂订][單单].*"
 )
 _ITEM_WORDS = re.compile(
-    r"(item|product|description|article|sku)s?(id|name|code)?|.*(商品|品名|品項).*"
+    r"(item|product|description|article|sku)s?(id|name|code|list)?|.*(商品|品名|品項).*"
 )
-_KEY_WORDS = {"id", "no", "nr", "num", "number", "code", "key", "name", "description"}
+_KEY_WORDS = {"id", "no", "nr", "num", "number", "code", "key", "name", "description", "list"}
 _COARSE_WORDS = {"category", "type", "group", "class", "family"}
-_LIST_MARK = r"\s*[,;|]\s*"
+_LIST_MARK = rf"\s*[,;|{CHINESE_LIST_MARKS}]\s*"
 
 
 def find_pair_columns(head: pd.DataFrame) -> tuple[str, str] | None:
@@ -35,15 +36,23 @@ def find_pair_columns(head: pd.DataFrame) -> tuple[str, str] | None:
         for item in items:
             if holds_lists(head[item]) or _repeats_by_order(head[order], head[item], 0.25):
                 return str(order), str(item)
+    if len(head.columns) == len(names) == 3 and _counts_rows(head[names[0]]):
+        return find_pair_columns(head[names[1:]])
     if len(head.columns) == len(names) == 2:
         for order, item in (names, names[::-1]):
             cells = head[order]
+            if cells.is_unique and item in items and holds_lists(head[item]):
+                return str(order), str(item)
             n_orders, n_runs = cells.nunique(), (cells != cells.shift()).sum()
             most_repeats = 0.02 if kind_of(head[item]) == "numeric" else 0.25
             is_grouped = n_orders >= 3 and n_runs <= 1.1 * n_orders
             if is_grouped and _repeats_by_order(cells, head[item], most_repeats):
                 return str(order), str(item)
     return None
+
+
+def _counts_rows(cells: "pd.Series[Any]") -> bool:
+    return kind_of(cells) == "numeric" and bool((cells.diff()[1:] == 1).all())
 
 
 def _can_be_key(cells: "pd.Series[Any]") -> bool:

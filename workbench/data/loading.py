@@ -55,8 +55,9 @@ def load(
     """Read a file, a database or a DataFrame.
 
     Kinds, roles and the target are suggested unless given. ``options`` override what the reader
-    guesses: ``encoding``, ``delimiter``, ``header_row``, ``decimal``, ``date_order``, ``missing``,
-    ``sheet``, ``table`` and ``query``. ``baskets=True`` reads each line as a basket of items.
+    guesses: ``encoding``, ``delimiter``, ``header_row``, ``subheaders``, ``decimal``,
+    ``date_order``, ``missing``, ``sheet``, ``table`` and ``query``.
+    ``baskets=True`` reads each line as a basket of items.
     ``keep_totals=True`` keeps the rows that add up other rows.
     ``weights`` says whether row weights are "counts" or "sampling" weights; else it is inferred.
     ``progress`` is called with the share that is done, or None, and what is being done.

@@ -10,47 +10,53 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.columns import Note, counted
-from workbench.data.readers.delimited import DELIMITERS
+from workbench.data.columns import Note
+from workbench.data.readers.dialects import DELIMITERS, DelimitedText
 from workbench.data.readers.table import RawTable, ReadOptions
-from workbench.data.readers.text import TextFile
+from workbench.data.readers.text import CHUNK_BYTES
 from workbench.errors import WorkbenchError
 
+CHINESE_LIST_MARKS = "、，；"
 _HEAD_BYTES, _HEAD_LINES = 200_000, 500
 _MOST_TITLES = 4
 _DECIMAL = re.compile(r"-?\d+[.,]\d+")
-_LONE_TITLE = re.compile(r"(?i)(item|product|basket|transaction)s?")
-_NUMBERED_TITLE = re.compile(r"(?i)(item|product)[ _]?\(?\w?\d*\)?s?")
+_LONE_TITLE = re.compile(
+    r"(?i)(item|product|basket|transaction)s?([ _]?list)?|(購買|购买)?(商品|品項|品项)(清單|清单)?"
+)
+_NUMBERED_TITLE = re.compile(r"(?i)(item|product|商品)[ _]?\(?\w?\d*\)?s?")
+_QUOTED_OR_LIST_MARK = re.compile(f'("[^"]*")|[{CHINESE_LIST_MARKS}]')
 
 
 def read_basket_lines(path: Path, options: ReadOptions) -> RawTable:
     """A table whose one column holds the file's lines."""
-    text = TextFile(path, options.encoding)
-    lines, n_above = _basket_lines(text.content())
+    text = DelimitedText(path, options, _delimiter_of)
+    lines, notes = _basket_lines(b"".join(text.chunks(CHUNK_BYTES)))
     if not lines:
         raise WorkbenchError("The file is empty: it holds only separators.")
-    delimiter = options.delimiter or _delimiter_of(lines[:_HEAD_LINES])
-    notes = [Note("Each line is read as a basket of items.")]
-    notes += [Note(f"Skipped {counted(n_above, 'line')} of text above the baskets.")] * (
-        n_above > 0
-    )
-    if options.header_row:
-        del lines[: options.header_row]
-    elif options.header_row is None and (body := _without_header(lines, delimiter)) is not lines:
+    del lines[: options.header_row or 0]
+    delimiter = text.separator
+    if numbered := _without_row_numbers(lines, delimiter):
+        notes.append(Note("The number that starts each line is no item."))
+        title, body = numbered
+        if title is not None:
+            notes.append(Note("The first line is a header, so it is left out."))
+        lines = body
+    lines, delimiter = _as_lists(lines, delimiter)
+    if options.header_row is None and (body := _without_header(lines, delimiter)) is not lines:
         notes.append(Note("The first line is a header, so it is left out."))
         lines = body
     if not lines:
         raise WorkbenchError("The file has a header but no baskets.")
-    reading = {"encoding": text.encoding, "delimiter": delimiter, "layout": "lines"}
+    reading = {"encoding": text.file.encoding, "delimiter": delimiter, "layout": "lines"}
+    notes.insert(0, Note("Each line is read as a basket of items."))
     return RawTable({"basket": pd.array(lines, dtype="str")}, notes, reading)
 
 
-def _basket_lines(content: bytes) -> tuple[list[str], int]:
-    """The lines that are not blank, and how many titles and comments stood above them."""
-    lines = [
-        line.strip(f"{DELIMITERS} ") and line for line in re.split(r"\r\n?|\n", content.decode())
-    ]
-    start = int(re.fullmatch("sep=.", lines[0]) is not None)  # a hint for Excel
+def _basket_lines(content: bytes) -> tuple[list[str], list[Note]]:
+    """The lines without titles, comments and blank ones. One of empty cells is an empty basket."""
+    given = re.split(r"\r\n?|\n", content.decode())
+    lines = [line.strip(f'{DELIMITERS} "') and line for line in given]
+    start = next((n for n, line in enumerate(lines) if line), len(lines))
     head = [line.strip(DELIMITERS) for line in lines[start : start + _MOST_TITLES + 1]]
     titles = head[: head.index("")] if "" in head else []
     below = lines[start + len(titles) :][:_HEAD_LINES]
@@ -58,16 +64,59 @@ def _basket_lines(content: bytes) -> tuple[list[str], int]:
     if len(below) < 10 or "" in below[2:-2] or any(own in line for own in titles for line in below):
         titles = []
     titles = titles if all(mark not in own for own in titles for mark in DELIMITERS) else []
-    filled = [line for line in lines[start + len(titles) :] if line]
-    if all(re.fullmatch(r'"[^"]*"|[^",;]*', line) for line in filled):
-        filled = [line.strip('"') for line in filled]  # a spreadsheet's single column of lists
-    comments = next((n for n, line in enumerate(filled) if not line.startswith("# ")), 0)
-    return filled[comments:], len(titles) + comments
+    start = next((n for n in range(start + len(titles), len(lines)) if lines[n]), len(lines))
+    kept = [line for line, raw in zip(lines[start:], given[start:], strict=True) if raw.strip(" ")]
+    n_blank = len(lines) - start - len(kept) - (not given[-1])
+    end = next((n for n in range(len(kept), 0, -1) if kept[n - 1]), 0)
+    if all(kept[:end]):
+        del kept[end:]  # a spreadsheet's unused rows
+    comments = next((n for n, line in enumerate(kept) if not line.startswith("# ")), 0)
+    skipped = {"line{} of text above the baskets": len(titles) + comments, "blank line{}": n_blank}
+    notes = [
+        Note(f"Skipped {n:,} {what.format('s' * (n > 1))}.") for what, n in skipped.items() if n > 0
+    ]
+    return kept[comments:], notes
+
+
+def _without_row_numbers(lines: list[str], delimiter: str) -> tuple[str | None, list[str]] | None:
+    """The header, if there is one, and what follows the numbers, if each line starts with its own.
+
+    Where the items are numbers too, those in front must count the lines.
+    """
+    pattern = re.compile(rf'\s*"?([^\W\d]{{0,8}}[-_#]?)(\d+)[.:]?"?(?:{re.escape(delimiter)}|$)')
+    has_header = bool(lines) and not pattern.match(lines[0])
+    body = [line for line in lines[has_header:] if line]
+    if len(body) < 3 or not all(map(pattern.match, body[:_HEAD_LINES])):
+        return None
+    found = [own for own in map(pattern.match, body) if own]
+    numbers = [int(own[2]) for own in found]
+    if len(set(numbers)) < len(body) or len({own[1] for own in found}) > 1:
+        return None
+    rests = [line[own.end() :] for line, own in zip(body, found, strict=True)]
+    items = {item for line in rests[:_HEAD_LINES] for item in _items(line, delimiter)}
+    counts_up = len(body) > 9 and numbers == [*range(numbers[0], numbers[0] + len(body))]
+    is_like_items = any((own := pattern.match(i)) and own[1] == found[0][1] for i in items)
+    if not items or (is_like_items and not counts_up):
+        return None
+    return (lines[0] if has_header else None), rests
+
+
+def _as_lists(lines: list[str], delimiter: str) -> tuple[list[str], str]:
+    """The lines with one mark between their items, and that mark."""
+    if all(re.fullmatch(r'"[^"]*"|[^",;]*', line) for line in lines):
+        lines = [line.strip('"') for line in lines]  # a spreadsheet's single column of lists
+        if not any(delimiter in line for line in lines[:_HEAD_LINES]):
+            delimiter = _delimiter_of(lines[:_HEAD_LINES], delimiter)
+    whole = "\n".join(lines)
+    if any(mark in whole for mark in CHINESE_LIST_MARKS):
+        lines = _QUOTED_OR_LIST_MARK.sub(lambda own: own[1] or delimiter, whole).split("\n")
+    return lines, delimiter
 
 
 def split_lines(lines: "pd.Series[Any]", delimiter: str) -> pa.Array:
     """The items of each line, as an Arrow array of lists."""
-    texts = pa.chunked_array([pa.array(lines.astype("str"))]).combine_chunks()
+    lines = lines.astype("str").fillna("")
+    texts = pa.chunked_array([pa.array(lines)]).combine_chunks()
     if pc.any(pc.match_substring(texts, '"')).as_py():
         return pa.array([_items(line, delimiter) for line in lines], pa.list_(pa.string()))
     return pc.split_pattern(texts, delimiter)
@@ -75,10 +124,31 @@ def split_lines(lines: "pd.Series[Any]", delimiter: str) -> pa.Array:
 
 def holds_basket_lines(path: Path, options: ReadOptions) -> bool:
     """Whether a file's lines are lists of recurring items, not the rows of a table."""
-    content = next(TextFile(path, options.encoding).chunks(_HEAD_BYTES))
-    lines = _basket_lines(content)[0][:_HEAD_LINES]
-    delimiter = options.delimiter or _delimiter_of(lines)
-    body = _without_header(lines, delimiter)
+    text = DelimitedText(path, options, _delimiter_of)
+    lines, delimiter = (
+        _basket_lines(next(text.chunks(_HEAD_BYTES)))[0][:_HEAD_LINES],
+        text.separator,
+    )
+    if numbered := _without_row_numbers(lines, delimiter):
+        title, rests = numbered
+        # Under names of their own, these are the identifiers and the columns of a table.
+        names = _items(title or "", delimiter)[1:]
+        are_places = all(map(str.isdecimal, names)) and not re.search(r"\d", rests[0])
+        is_list = len(names) == 1 and _LONE_TITLE.fullmatch(names[0]) and '"' not in "".join(rests)
+        if are_places or is_list or all(map(_NUMBERED_TITLE.fullmatch, names)):
+            lines = rests
+    lists, mark = _as_lists(lines, delimiter)
+    if any(own in line for line in lines for own in CHINESE_LIST_MARKS):
+        # The same marks stand in sentences, and in the cells of tables.
+        items = [item for line in lists for item in _items(line, mark)]
+        is_table = all(delimiter in line for line in lines) and '"' not in lines[-1][:1]
+        if is_table or len(set(items)) > 0.7 * len(items):
+            return _are_baskets(lines, delimiter)
+    return _are_baskets(lists, mark)
+
+
+def _are_baskets(lines: list[str], delimiter: str) -> bool:
+    body = _without_header([line for line in lines if line], delimiter)
     rows = [row for line in body if (row := _items(line, delimiter))]
     lengths = Counter(map(len, rows))
     if len(rows) < 3 or max(lengths) < 2:
@@ -110,10 +180,12 @@ def _share_with_repeats(rows: list[list[str]]) -> float:
     return sum(len(set(row)) < len(row) for row in rows) / len(rows)
 
 
-def _delimiter_of(lines: list[str]) -> str:
-    """The mark that most lines have; a space only where there is no other."""
+def _delimiter_of(lines: list[str], otherwise: str = " ") -> str:
+    """The mark that most lines have. A comma also stands for the Chinese marks."""
     mark = max(DELIMITERS, key=lambda mark: sum(mark in line for line in lines))
-    return mark if any(mark in line for line in lines) else " "
+    if any(mark in line for line in lines):
+        return mark
+    return "," if any(own in line for line in lines for own in CHINESE_LIST_MARKS) else otherwise
 
 
 def _items(line: str, delimiter: str) -> list[str]:

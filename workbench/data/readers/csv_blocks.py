@@ -29,7 +29,7 @@ def records(chunks: Iterable[bytes], delimiter: str, first: int = 1) -> Iterator
     texts = (io.TextIOWrapper(io.BytesIO(chunk), "utf-8", newline="") for chunk in chunks)
     lines: Iterable[str] = chain.from_iterable(texts)
     if delimiter == " ":
-        lines = (line.rstrip() + "\n" for line in lines)
+        lines = (line.replace("\t", " ").rstrip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
     number = first
     try:
@@ -48,10 +48,14 @@ def text_blocks(
     chunks: Iterator[bytes],
     delimiter: str,
     skipped_lines: int,
-    width: int,
+    widths: tuple[int, int],
     crew: Crew | None = None,
 ) -> Iterator[pa.Table]:
-    """The rows as columns of text, with null for an empty cell."""
+    """The rows as columns of text, with null for an empty cell.
+
+    ``widths`` are the fewest fields that a row may have, and the number of columns.
+    """
+    least, width = widths
 
     def split(chunk: bytes) -> tuple[bytes, bool, pa.Table | None, int]:
         is_closed = _is_well_quoted(chunk, delimiter)
@@ -65,9 +69,9 @@ def text_blocks(
         if not is_closed:
             # Its last record may run on, so no later chunk is known to start with a record.
             rest = chain([chunk], (own[0] for own in splits))
-            yield from _exact_blocks(records(rest, delimiter, number), width)
+            yield from _exact_blocks(records(rest, delimiter, number), least, width)
         elif table is None:
-            yield from _exact_blocks(records([chunk], delimiter, number), width)
+            yield from _exact_blocks(records([chunk], delimiter, number), least, width)
         elif len(table):
             yield table
         number += n_lines
@@ -158,8 +162,8 @@ def without_empty_rows(block: pa.Table) -> pa.Table:
     return block.filter(np.bincount(empty, minlength=len(block)) == 0)
 
 
-def _exact_blocks(lines: Iterator[Line], width: int) -> Iterator[pa.Table]:
-    rows = _rows(lines, width)
+def _exact_blocks(lines: Iterator[Line], least: int, width: int) -> Iterator[pa.Table]:
+    rows = _rows(lines, least, width)
     while block := list(islice(rows, max(_CELLS_IN_SLOW_BLOCK // width, 1_000))):
         columns = (
             pa.array([cell or None for cell in c], pa.string()) for c in zip(*block, strict=True)
@@ -167,10 +171,10 @@ def _exact_blocks(lines: Iterator[Line], width: int) -> Iterator[pa.Table]:
         yield pa.table({str(position): cells for position, cells in enumerate(columns)})
 
 
-def _rows(lines: Iterator[Line], width: int) -> Iterator[list[str]]:
+def _rows(lines: Iterator[Line], least: int, width: int) -> Iterator[list[str]]:
     footnote = None
     for line in lines:
-        is_short = len(line.cells) < width
+        is_short = len(line.cells) < least
         if (is_short or footnote) and not line.filled:
             continue
         if is_short and is_footnote(line.cells):
@@ -183,4 +187,4 @@ def _rows(lines: Iterator[Line], width: int) -> Iterator[list[str]]:
                 f"but the header has {width:,}."
             )
         else:
-            yield line.cells[:width]
+            yield line.cells[:width] + [""] * (width - len(line.cells))

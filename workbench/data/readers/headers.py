@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +16,14 @@ from workbench.data.cells.numbers import read_numbers
 from workbench.data.cells.spelling import matches
 from workbench.data.columns import Note, counted
 from workbench.data.readers.margins import repeats_header
+from workbench.data.readers.subheaders import (
+    Declared,
+    are_values,
+    are_words,
+    describe_subheader,
+    orange_declarations,
+    value_columns,
+)
 from workbench.data.readers.table import RawTable, ReadOptions, distinct_names, respaced
 from workbench.errors import WorkbenchError
 
@@ -23,6 +33,8 @@ _NO_HEADER = "The first row looks like data, so the columns are numbered."
 _MOST_COLUMNS_JUDGED = 200
 _ROWS_TO_JUDGE_WORDS = 8
 _LEAST_ROWS_ON_A_PAGE = 2
+_MOST_SUBHEADERS = 3
+_TICKS = {"1", "1.0", "x", "y", "yes", "t", "true", "v", "✓", "✔", "是"}
 
 
 class Line(NamedTuple):
@@ -38,12 +50,19 @@ class Line(NamedTuple):
 
 
 class Start(NamedTuple):
-    """A table's first line, and how many lines of text stand above it."""
+    """A table's first line, and how many lines of text stand above it.
+
+    A header reaches down to ``first.last_number``. In a table that ``holds_ticks`` and nothing
+    else, an empty row is data: a basket without a purchase.
+    """
 
     first: Line
     has_header: bool
     is_guessed: bool
     n_above: int
+    notes: tuple[Note, ...] = ()
+    declared: Declared = Declared({}, {})
+    holds_ticks: bool = False
 
     @property
     def titles(self) -> list[str]:
@@ -65,14 +84,92 @@ class Start(NamedTuple):
             notes.append(Note(f"Skipped {counted(self.n_above, 'line')} of text above the table."))
         reading = {"header_row": str(self.first.number if self.has_header else 0)}
         reading |= respaced(titles)
-        return RawTable(dict(zip(names, (columns[n] for n in kept), strict=True)), notes, reading)
+        name_of = dict(zip(kept, names, strict=True))
+        return RawTable(
+            {name: columns[n] for n, name in name_of.items()},
+            [*notes, *self.notes],
+            reading,
+            kinds={name_of[n]: own for n, own in self.declared.kinds.items() if n in name_of},
+            roles={name_of[n]: own for n, own in self.declared.roles.items() if n in name_of},
+        )
+
+    def below(self, head: list[Line]) -> list[Line]:
+        return [line for line in head if line.number > self.lines_above_body]
+
+    def down_to(self, number: int) -> "Start":
+        return self._replace(first=self.first._replace(last_number=number))
 
 
-def find_start(head: list[Line], options: ReadOptions) -> Start:
+def find_start(
+    head: list[Line], options: ReadOptions, join_merged: Callable[[Start], Start] | None = None
+) -> Start:
+    """``join_merged`` adds the row below to a header in which a sheet has merged cells."""
     first, has_header = _first_line(head, options)
-    if has_header and first is head[-1]:
+    start = Start(first, has_header, options.header_row is None, head.index(first))
+    if has_header:
+        joined = join_merged(start) if join_merged else start
+        start = _under_group_titles(start, head) if joined is start else joined
+        start = _with_subheaders(start, head, options)
+    if not (body := start.below(head)):
         raise WorkbenchError(NO_ROWS)
-    return Start(first, has_header, options.header_row is None, head.index(first))
+    marks = {cell.strip().lower() for line in body for cell in line.cells} - {""}
+    has_gaps = any(line.filled < start.first.filled for line in body)
+    return start._replace(holds_ticks=has_gaps and len(marks) == 1 and marks <= _TICKS)
+
+
+def _even_rows(lines: list[Line], width: int) -> list[list[str]]:
+    """Only as many columns as it takes to judge."""
+    return [line.cells[:_MOST_COLUMNS_JUDGED] for line in lines if len(line.cells) == width]
+
+
+def _under_group_titles(start: Start, head: list[Line]) -> Start:
+    """A line with gaps holds group titles if the next has names in those gaps, above numbers."""
+    upper = [cell.strip() for cell in start.titles]
+    if all(upper[1:]) or len(below := start.below(head)) < 3:
+        return start
+    lower = [cell.strip() for cell in below[0].cells]
+    upper += [""] * (len(lower) - len(upper))
+    rows = _even_rows(below, len(lower))
+    if len(upper) > len(lower) or len(rows) < 3 or are_values(rows[0]).any():
+        return start
+    is_name, has_values = are_words(rows[0]), value_columns(rows[1:])
+    is_name |= np.array([cell.strip().lower() == "x" for cell in rows[0]])
+    gaps = [n for n in range(1, len(is_name)) if not upper[n] and lower[n]]
+    if not (gaps and is_name[gaps].all() and has_values.any() and is_name[has_values].any()):
+        return start
+    names = [name for name in lower if name]
+    if len(set(names)) < len(names):
+        groups = accumulate(upper, lambda left, title: title or left)
+        titles = [f"{g} {n}" if n else top for g, n, top in zip(groups, lower, upper, strict=True)]
+    else:
+        titles = [name or top for name, top in zip(lower, upper, strict=True)]
+    if titles != lower:
+        return start._replace(first=Line(start.first.number, below[0].last_number, titles))
+    return start._replace(first=below[0], n_above=start.n_above + 1) if start.is_guessed else start
+
+
+def _with_subheaders(start: Start, head: list[Line], options: ReadOptions) -> Start:
+    below = start.below(head)
+    if options.subheaders is not None:
+        skipped = below[: options.subheaders]
+        return start.down_to(skipped[-1].last_number) if skipped else start
+    if len(below) > 1:
+        third = start.first.last_number + 2  # a line without flags is empty, and not in the head
+        flags = below[1].cells if below[1].number == third else []
+        if declared := orange_declarations(below[0].cells, flags):
+            note = Note("Kinds and roles are those that Orange’s header declares.")
+            return start.down_to(third)._replace(declared=declared, notes=(note,))
+    width, titles = len(start.titles), start.titles[:_MOST_COLUMNS_JUDGED]
+    for n, line in enumerate(below[:_MOST_SUBHEADERS]):
+        if len(line.cells) != width:
+            break
+        rows = _even_rows(below[n:], width)
+        if not (what := describe_subheader(titles, line.number, rows, options.missing, n)):
+            break
+        text = f"Line {line.number:,} holds {what}, so it is left out."
+        note = Note(text, fix_reading={"subheaders": n})
+        start = start.down_to(line.last_number)._replace(notes=(*start.notes, note))
+    return start
 
 
 def _first_line(head: list[Line], options: ReadOptions) -> tuple[Line, bool]:
@@ -84,9 +181,12 @@ def _first_line(head: list[Line], options: ReadOptions) -> tuple[Line, bool]:
         raise WorkbenchError(
             f"Line {options.header_row:,} is blank or absent, so it is not the header."
         )
-    for line in head if options.expected.names else []:
+    for above, line in zip([head[0], *head], head if options.expected.names else [], strict=False):
         if options.expected.names <= {" ".join(cell.split()) for cell in line.cells}:
-            return line, True
+            # Some of its names may stand a line higher, beside group titles.
+            pairs = zip(above.cells, line.cells, strict=False)
+            if above.filled < 2 or not any(top.strip() and not name.strip() for top, name in pairs):
+                return line, True
     usual = Counter(line.filled for line in head[len(head) // 2 :]).most_common(1)[0][0]
     width = Counter(len(line.cells) for line in head[len(head) // 2 :]).most_common(1)[0][0]
 

@@ -13,13 +13,7 @@ import pyarrow as pa
 from workbench.data.cells.numbers import MAYBE_THOUSANDS, read_numbers
 from workbench.data.columns import Note, counted, format_moment, label_of
 from workbench.data.readers.headers import HEAD_RECORDS, Line, Start, find_start
-from workbench.data.readers.margins import (
-    ROWS_JUDGED,
-    bottom_margin,
-    empty_rows_notes,
-    repeated_header_notes,
-    top_margin,
-)
+from workbench.data.readers.margins import ROWS_JUDGED, footnotes, skipped_notes
 from workbench.data.readers.table import RawTable, ReadOptions
 
 Place = tuple[int, int]
@@ -63,18 +57,18 @@ class Sheet:
     def table(self, options: ReadOptions) -> RawTable:
         head = islice(self.rows.items(), HEAD_RECORDS + (options.header_row or 0))
         lines = [Line(index + 1, index + 1, list(map(_text, row))) for index, row in head]
-        start = self._with_second_header(find_start(lines, options), lines)
+        start = find_start(lines, options, lambda found: self._with_second_header(found, lines))
         places = [index for index in self.rows if index >= start.lines_above_body]
-        top, top_notes = top_margin(self._texts(places[:ROWS_JUDGED]))
-        bottom, bottom_notes = bottom_margin(
-            self._texts(places[top:][-ROWS_JUDGED:]), options.keep_totals
-        )
-        places = places[top : len(places) - bottom]
-        notes = top_notes + bottom_notes + self._fill_merged(places[0], places[-1])
-        notes += empty_rows_notes(places[-1] - places[0] + 1 - len(places))
+        count, notes = footnotes(self._texts(places[-ROWS_JUDGED:]))
+        places = places[: len(places) - count]
+        notes += self._fill_merged(places[0], places[-1])
+        if start.holds_ticks:
+            places = list(range(start.lines_above_body, places[-1] + 1))
+            self.rows = dict.fromkeys(places, [None] * len(start.titles)) | self.rows
+        n_empty = places[-1] - places[0] + 1 - len(places)
         header = self.rows[start.first.number - 1] if start.has_header else []
         body = [n for n in places if len(header) < 2 or self.rows[n] != header] or places
-        notes += repeated_header_notes(len(places) - len(body))
+        notes += skipped_notes(n_empty, len(places) - len(body))
         places = body
         columns, is_empty = [], []
         for position, cells in enumerate(zip(*(self.rows[n] for n in places), strict=True)):
@@ -84,7 +78,9 @@ class Sheet:
                 notes.append(self._error_note(cells, error, places, position))
                 cells = tuple(None if type(cell) is error else cell for cell in cells)
             title = " ".join(start.titles[position].split())
-            columns.append(_column(cells, types - {error}, options, title))
+            is_numeric = start.declared.kinds.get(position, "numeric") == "numeric"
+            is_numeric &= options.may_be_numeric(title)
+            columns.append(_column(cells, types - {error}, options.decimal, is_numeric))
             is_empty.append(not types)
         table = start.table(columns, is_empty)
         table.notes += notes
@@ -165,16 +161,18 @@ def _text(cell: Any) -> str:
     return label_of(getattr(cell, "value", cell))
 
 
-def _column(cells: Sequence[Any], types: set[type], options: ReadOptions, title: str) -> Any:
+def _column(
+    cells: Sequence[Any], types: set[type], decimal: str | None, may_be_numeric: bool
+) -> Any:
     """Numbers as they are stored, or else text for the shared typing."""
-    if types and types <= _NUMBERS and options.may_be_numeric(title):
+    if types and types <= _NUMBERS and may_be_numeric:
         values = np.array(cells, np.float64)
         known = values[np.isfinite(values)]
         if not (np.any(known >= 1e15) and np.all(known % 1 == 0) and known.max() < 1e20):
             return values
     texts = list(cells) if types <= {str} else [_text(cell) for cell in cells]
-    if types & {float, timedelta} and options.may_be_numeric(title):
-        _respell_numbers(texts, cells, options.decimal)
+    if types & {float, timedelta} and may_be_numeric:
+        _respell_numbers(texts, cells, decimal)
     return pa.chunked_array([pa.array(texts, pa.string())])
 
 

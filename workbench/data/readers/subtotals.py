@@ -12,7 +12,6 @@ from workbench.data.cells.numbers import read_numbers
 from workbench.data.cells.plain import PlainNumbers
 from workbench.data.cells.spelling import Readings, matches
 from workbench.data.columns import Note, counted
-from workbench.data.readers.margins import KEEP_TOTALS
 from workbench.data.readers.table import RawTable
 
 _LABEL = (
@@ -21,15 +20,18 @@ _LABEL = (
 )
 # Most columns hold no part of such a label, and searching their bytes is quicker than the pattern.
 _CLUES = [clue.encode() for clue in ("otal", "OTAL", "umme", "rgebnis", "計", "计")]
+_LAST_LABEL = r"(?i:\s*(?:sum|gesamt|insgesamt|all|overall|[總总]和|共[計计]):?\s*)"
 _AVERAGE = r"(?i:\s*(?:average|mean|avg):?\s*)"
 _ROUNDING = 1e-3
 _LAST_ROWS = 20
+_ROWS_BEYOND_CHANCE = 5
 
 
 def drop_subtotals(table: RawTable) -> None:
     """Leave out the rows that are labelled as totals and do add up the rows above them.
 
-    The last row may also be an average, or have no label.
+    The last row may also be an average, or have no label. A word alone drops no row:
+    Total is also a company.
     """
     texts = [cells for cells in table.columns.values() if isinstance(cells, pa.ChunkedArray)]
     if not texts or len(texts[0]) < 3:
@@ -37,14 +39,18 @@ def drop_subtotals(table: RawTable) -> None:
     is_suspect = np.zeros(len(texts[0]), bool)
     for cells in texts:
         is_suspect |= _labelled(cells)
+    is_named = bool(is_suspect[-1])
     last = pc.fill_null(_plain(texts[0].slice(max(len(is_suspect) - _LAST_ROWS, 0))), "")
     is_blank, is_average = matches(last, r"\s*"), matches(last, _AVERAGE)
-    is_suspect[-1] |= any(own[-1] and not own[:-1].any() for own in (is_blank, is_average))
+    ends = (is_blank, is_average, matches(last, _LAST_LABEL))
+    is_suspect[-1] |= any(own[-1] and not own[:-1].any() for own in ends)
     if not is_suspect.any():
         return
     rows = np.flatnonzero(is_suspect)
     columns = (_numbers(cells, rows) for cells in table.columns.values())
-    is_total = _add_up((own for own in columns if own is not None), is_suspect, is_average[-1])
+    is_total = _add_up(
+        (own for own in columns if own is not None), is_suspect, is_average[-1], is_named
+    )
     totals, others = rows[is_total], rows[~is_total]
     # A label on many rows is a category.
     if 0 < 4 * len(others) < len(is_suspect) and (label := _label(texts, others[0])):
@@ -54,7 +60,7 @@ def drop_subtotals(table: RawTable) -> None:
         return
     example = f", such as “{label}”" if (label := _label(texts, totals[0])) else ""
     text = f"Skipped {counted(len(totals), 'row')} summing up the rows above{example}."
-    table.notes.append(Note(text, fix_reading=KEEP_TOTALS))
+    table.notes.append(Note(text, fix_reading={"keep_totals": True}))
     is_kept = np.ones(len(is_suspect), bool)
     is_kept[totals] = False
     for name, cells in table.columns.items():
@@ -108,7 +114,9 @@ def _read(texts: pa.Array) -> Readings:
     return read_numbers(pc.utf8_trim_whitespace(texts))
 
 
-def _add_up(columns: Iterable[Floats], is_suspect: Bools, ends_with_means: bool) -> Bools:
+def _add_up(
+    columns: Iterable[Floats], is_suspect: Bools, ends_with_means: bool, is_named: bool
+) -> Bools:
     """Which suspects hold, in at least half of their numbers, the sums of the rows since the
     suspect before, or else of all the rows above."""
     rows = np.flatnonzero(is_suspect)
@@ -124,6 +132,9 @@ def _add_up(columns: Iterable[Floats], is_suspect: Bools, ends_with_means: bool)
         agreeing += fits & is_filled
         filled += is_filled
     is_total: Bools = (agreeing > 0) & (2 * agreeing >= filled)
+    # Beside a sum there are often means and ratios, and a long column adds up by no accident.
+    if is_named and len(rows) == 1 and rows[0] >= _ROWS_BEYOND_CHANCE:
+        is_total = agreeing > 0
     # Where "Total" is only a name, the odd row adds up by chance.
     has_groups = (np.diff(rows, prepend=-1)[is_total] > 2).any()
     return is_total & (has_groups and 2 * is_total.sum() > len(rows))

@@ -43,6 +43,7 @@ class ReadOptions(BaseModel):
     encoding: str | None = None
     delimiter: str | None = Field(None, min_length=1, max_length=1)
     header_row: int | None = Field(None, ge=0)
+    subheaders: int | None = Field(None, ge=0)
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy", "ymd", "roc"] | None = None
     missing: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import json
 import zlib
 from collections.abc import Iterator
 from itertools import islice
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+from chardetng_py import EncodingDetector
 
 from workbench.data.readers.limits import check_size
 from workbench.errors import AmbiguityError, WorkbenchError
@@ -16,17 +18,12 @@ from workbench.errors import AmbiguityError, WorkbenchError
 CHUNK_BYTES = 2**22
 _LONGEST_LINE_BYTES = 2**26
 _MOST_GZIP_RATIO = 1032  # the best that its method can do
-_SAMPLE_LINES = 2_000
 _START_BYTES, _HEAD_BYTES = 4096, 2**20
-# Signs such as £, € and ° are no evidence of a language: on its own, a detector takes £ for Thai.
-_ASCII_AND_SIGNS = bytes([*range(0x81), 0x85, *range(0x91, 0x98), *b"\xa0\xa3\xa5\xa9\xb0\xb2\xb5"])
+_ASCII_AND_SIGNS = bytes(range(128)) + "€£¥©°²µ…‘’“”•–—\xa0".encode("cp1252")
 _CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A)])
 _STRAY_CONTROLS = 8
-_NOT_TEXT = "This is not a text file; it may be a picture or another format."
-# chardet reports the Hong Kong superset for Big5, but the files come from Windows.
-_WINDOWS_CODECS = {"big5hkscs": "cp950"}
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16")
+# The detector gives the web's names, which stand for these supersets.
+_CODECS = {"Big5": "cp950", "GBK": "gb18030", "Shift_JIS": "cp932", "windows-874": "cp874"}
 _COMMON_ENCODINGS = {
     "Western": "cp1252",
     "Central European": "cp1250",
@@ -50,7 +47,10 @@ class TextFile:
     ) -> None:
         self.path, self._is_held = path, is_held
         self.share_read = 0.0
-        self._encoding, self._likely = encoding, likely
+        # The standard library knows byte-order marks and UTF-16; the detector does not.
+        unicode = json.detect_encoding(next(self._stored(_START_BYTES), b""))
+        self._encoding = encoding or (None if unicode == "utf-8" else unicode)
+        self._likely = None if (likely or "utf").startswith("utf") else likely
         try:
             b" ".decode(self.encoding, "ignore")
         except (LookupError, ValueError) as error:
@@ -87,17 +87,16 @@ class TextFile:
         decoder = None
         index = 0
         try:
-            for index, part in enumerate(self._stored(size)):
-                if self._encoding is None and (
-                    not part.isascii() or (index == 0 and _is_wide(part))
-                ):
-                    self._encoding = self._detect_encoding()
+            for part in self._stored(size):
+                if self._encoding is None and not part.isascii():
+                    self._encoding = self._detect_encoding(part)
                 if self._encoding is None:
                     yield part
                 else:
                     decoder = decoder or codecs.getincrementaldecoder(self._encoding)()
                     decoded = decoder.decode(part)
                     yield part if self._encoding == "utf-8" else decoded.encode()
+                index += 1
             if decoder:
                 decoder.decode(b"", final=True)
         except UnicodeError as error:
@@ -134,36 +133,16 @@ class TextFile:
             except (gzip.BadGzipFile, EOFError, zlib.error) as error:
                 raise WorkbenchError("The gzip file is damaged or cut short.") from error
 
-    def _detect_encoding(self) -> str:
-        import chardet  # not at the window's start
-
-        # A long ASCII stretch misleads the detector, so it sees only the other lines.
-        lines: list[bytes] = []
-        for index, part in enumerate(self._stored(CHUNK_BYTES)):
-            if index == 0:
-                start = part[:_START_BYTES]
-                if _is_wide(start):
-                    lines = [start]  # UTF-16 has no lines until it is decoded
-                    break
-                _check_is_text(start)
-            if not part.isascii() and part.translate(None, _ASCII_AND_SIGNS):
-                own_lines = part.translate(None, _CONTROLS).splitlines(keepends=True)
-                lines += [line for line in own_lines if not line.isascii()]
-            if len(lines) >= _SAMPLE_LINES:
-                break
-        own = None if (self._likely or "utf").startswith("utf") else self._likely
-        own = {codec: name for name, codec in _WINDOWS_CODECS.items()}.get(own or "", own)
-        name = chardet.detect(
-            b"".join(lines[:_SAMPLE_LINES]),
-            prefer_superset=True,
-            compat_names=False,
-            include_encodings=[*_UNICODE, own] if own else None,
-            no_match_encoding=own or "cp1252",
-            empty_input_encoding=own or "cp1252",
-        )["encoding"]
-        if name is None:
-            raise WorkbenchError(_NOT_TEXT)
-        return _WINDOWS_CODECS.get(name, name)
+    def _detect_encoding(self, content: bytes) -> str:
+        _check_is_text(content)
+        detector = EncodingDetector()
+        detector.feed(content, last=False)
+        # Signs alone show no language, and without a region £ is taken for the Polish Ł.
+        region = None if content.translate(None, _ASCII_AND_SIGNS) else b"uk"
+        name = detector.guess(tld=region, allow_utf8=True)
+        if self._likely and name != "UTF-8":
+            return self._likely
+        return codecs.lookup(_CODECS.get(name, name)).name
 
 
 def _lines(file: BinaryIO, size: int) -> bytes:
@@ -175,15 +154,10 @@ def _lines(file: BinaryIO, size: int) -> bytes:
     return file.read(size + rest)
 
 
-def _is_wide(content: bytes) -> bool:
-    start = content[:_START_BYTES]
-    return start.startswith(_UTF16_MARKS) or 4 * start.count(0) > len(start)
-
-
 def _check_is_text(content: bytes) -> None:
     start = content[:_START_BYTES]
     if len(start) - len(start.translate(None, _CONTROLS)) > max(_STRAY_CONTROLS, len(start) / 50):
-        raise WorkbenchError(_NOT_TEXT)
+        raise WorkbenchError("This is not a text file; it may be a picture or another format.")
 
 
 def count_lines(content: bytes) -> int:

@@ -1,5 +1,8 @@
 """Excel and OpenDocument workbooks."""
 
+import io
+import re
+import struct
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,11 +13,13 @@ from workbench.data.columns import Note
 from workbench.data.readers.limits import check_size
 from workbench.data.readers.sheets import Sheet
 from workbench.data.readers.table import RawTable, ReadOptions
-from workbench.data.readers.xlsx_details import first_unsolved_formula, padded_cells
+from workbench.data.readers.xlsx_details import UNREADABLE, first_unsolved_formula, padded_cells
 from workbench.errors import WorkbenchError, listed, suggest
 
 _MOST_SHEET_CELLS = 100_000_000  # calamine's own limit
 _ROWS_BETWEEN_REPORTS = 10_000
+_BOOK_MEMBER = r"(?i)workbook\.|^content\.xml$"
+_ARCHIVE = "This is a zip archive and not a workbook. Unpack it first."
 _PROTECTED = "The workbook is protected by a password. Save a copy without one."
 
 
@@ -59,13 +64,11 @@ def read_workbook(path: Path, options: ReadOptions) -> RawTable:
 def _opened(path: Path) -> Iterator[Any]:
     from python_calamine import CalamineWorkbook, PasswordError
 
+    members = _members(path)
+    check_size(sum(member.file_size for member in members), path.stat().st_size)
     try:
-        if zipfile.is_zipfile(path):
-            _check_archive(path)
-        elif "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
-            raise WorkbenchError(_PROTECTED)
         # From a stream, the library goes by the content and not by the suffix.
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        with CalamineWorkbook.from_filelike(_with_agreeing_times(path, members)) as book:
             yield book
     except PasswordError as error:
         raise WorkbenchError(_PROTECTED) from error
@@ -77,16 +80,30 @@ def _opened(path: Path) -> Iterator[Any]:
                 f"A sheet spans more than the limit of {_MOST_SHEET_CELLS:,} cells. Look for a "
                 "stray cell far from the table (Ctrl+End goes there), and delete it."
             ) from error
+        if not members and "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
+            raise WorkbenchError(_PROTECTED) from error
+        if members and not any(re.search(_BOOK_MEMBER, member.filename) for member in members):
+            raise WorkbenchError(_ARCHIVE) from error
         raise WorkbenchError("This is not a workbook, or it is damaged or cut short.") from error
 
 
-def _check_archive(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        members = archive.infolist()
-    check_size(sum(member.file_size for member in members), path.stat().st_size)
-    names = [member.filename.lower() for member in members]
-    if not any("workbook." in name or name == "content.xml" for name in names):
-        raise WorkbenchError("This is a zip archive and not a workbook. Unpack it first.")
+def _with_agreeing_times(path: Path, members: list[zipfile.ZipInfo]) -> io.BytesIO:
+    """A zip file has each member's time twice. Excel lets the two differ; calamine does not."""
+    content = io.BytesIO(path.read_bytes())
+    for member in members if content.read(2) == b"PK" else ():
+        year, month, day, hour, minute, second = member.date_time
+        date, time = (year - 1980) << 9 | month << 5 | day, hour << 11 | minute << 5 | second // 2
+        struct.pack_into("<HH", content.getbuffer(), member.header_offset + 10, time, date)
+    content.seek(0)
+    return content
+
+
+def _members(path: Path) -> list[zipfile.ZipInfo]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.infolist()
+    except UNREADABLE:
+        return []
 
 
 def _worksheets(book: Any) -> list[str]:

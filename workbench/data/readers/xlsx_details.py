@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+# Another kind of workbook, or one that only calamine can read: it opens without these details.
+UNREADABLE = (zipfile.BadZipFile, NotImplementedError, KeyError, ValueError, SyntaxError, OSError)
 _CELL = rb'<c r="([A-Z]{1,3})(\d+)"[^>]*? s="(%b)"'
 _UNSOLVED = re.compile(rb"(?:</f>|<f [^>]*/>)(?:<v ?/>|<v></v>)?</c>")
 
 
 def padded_cells(path: Path, sheet: str) -> Iterator[tuple[int, int, int]]:
     """The row, column and number of digits of each cell with a format such as 00000."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        try:
+    try:
+        with zipfile.ZipFile(path) as archive:
             digits = _digits_by_style(ElementTree.fromstring(archive.read("xl/styles.xml")))
             content = archive.read(_member_of(archive, sheet)) if digits else b""
-        except KeyError:  # another kind of workbook, or one without styles
-            return
+    except UNREADABLE:
+        return
     for letters, row, style in (
         m.groups() for m in re.finditer(_CELL % b"|".join(digits), content)
     ):
@@ -32,7 +32,7 @@ def first_unsolved_formula(path: Path, sheet: str) -> str | None:
     try:
         with zipfile.ZipFile(path) as archive:
             content = archive.read(_member_of(archive, sheet))
-    except (zipfile.BadZipFile, KeyError):  # another kind of workbook
+    except UNREADABLE:
         return None
     for match in _UNSOLVED.finditer(content):
         cell = content[content.rfind(b"<c ", 0, match.start()) : match.start()]

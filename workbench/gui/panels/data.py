@@ -22,6 +22,7 @@ _MOST_NOTES = 4
 _LONGEST_DESCRIPTION = 400
 _FIXES = {
     "keep_totals": "Keep totals",
+    "subheaders": "Keep as data",
     "numeric": "Make numeric",
     "date": "Make dates",
     "header_row": "Use it as the header",

@@ -123,7 +123,7 @@ def changed(options: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str,
     """``options`` with ``changes``, of which None takes an option away."""
     outdated: dict[str, None] = {}
     if changes.keys() & {"sheet", "table", "query"}:
-        outdated = dict.fromkeys(["header_row", "table", "query"])
+        outdated = dict.fromkeys(["header_row", "subheaders", "table", "query"])
     return {
         name: own for name, own in {**options, **outdated, **changes}.items() if own is not None
     }

@@ -19,6 +19,7 @@ from workbench.data.readers.databases.reading import database_name, read_databas
 from workbench.data.readers.delimited_stream import DelimitedStream
 from workbench.data.readers.formats import DELIMITED, format_of
 from workbench.data.readers.frames import read_frame
+from workbench.data.readers.subtotals import drop_subtotals
 from workbench.data.readers.table import RawTable, ReadOptions, distinct_names
 from workbench.data.writers.table import arrow_table
 from workbench.errors import WorkbenchError
@@ -69,16 +70,28 @@ def open_rows(source: Source, options: ReadOptions) -> Rows:
 
 
 def _delimited(path: Path, options: ReadOptions) -> Rows:
-    stream = DelimitedStream(path, options)
-    pairs = zip(stream.titles, stream.names, strict=True)
-    titles = [title if " ".join(title.split()) == name else name for title, name in pairs]
+    stream = DelimitedStream(path, options, is_held=False)
+    given, file = stream.start.titles, stream.text.file
+    layout = stream.start.table(list(range(len(given))), stream.void_columns())
+    names, positions = list(layout.columns), list(layout.columns.values())
+    titles = [
+        given[n] if " ".join(given[n].split()) == name else name
+        for name, n in layout.columns.items()
+    ]
+    totals: list[Note] = []
 
     def blocks() -> Iterator[Block]:
-        for table in stream.blocks():
-            yield Block(table.rename_columns(titles), table.column, stream.text.share_read or 0)
+        for index, whole in enumerate(stream.blocks()):
+            table = whole.select(positions).rename_columns(names)
+            # Only a file that is read in one block can be checked for rows that add up others.
+            if index == 0 and stream.is_read and not options.keep_totals:
+                raw = RawTable(dict(zip(names, table.columns, strict=True)))
+                drop_subtotals(raw)
+                table, totals[:] = pa.table(raw.columns), raw.notes
+            yield Block(table.rename_columns(titles), table.column, file.share_read)
 
-    conventions = options.conventions("." if stream.delimiter == "," else None, stream.delimiter)
-    return Rows(stream.names, conventions, blocks, lambda: stream.notes)
+    conventions = options.conventions(stream.usual_decimal, stream.text.delimiter)
+    return Rows(names, conventions, blocks, lambda: layout.notes + stream.notes + totals)
 
 
 def _parquet(path: Path, options: ReadOptions) -> Rows:
