@@ -8,6 +8,7 @@ from workbench.api.charts import ChartView, Line
 
 def run_on(analyst, path, table, technique):
     table.to_csv(path, index=False)
+    analyst.window.project.start(None)
     analyst.open(path)
     analyst.pick_technique(technique)
     analyst.run()
