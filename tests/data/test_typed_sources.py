@@ -42,6 +42,12 @@ def test_a_model_gets_the_hours_that_it_learned(tmp_path, reading):
     assert list(pd.read_csv(tmp_path / "scored.csv").prediction) == list(rows.y)
 
 
+def test_times_that_are_categories_are_saved_with_their_zone(tmp_path):
+    frame = pd.DataFrame({"t": pd.Categorical([MONDAY.tz_localize("Asia/Taipei")])})
+    wb.save(frame, tmp_path / "t.parquet")
+    assert wb.load(tmp_path / "t.parquet").frame.t[0] == MONDAY
+
+
 def test_durations_are_days():
     long = pd.Series([dt.timedelta(hours=30), None], dtype=object)
     frame = wb.load(pd.DataFrame({"a": long, "b": pd.to_timedelta(long)})).frame

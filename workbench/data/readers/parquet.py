@@ -80,7 +80,9 @@ def _categories(field: pa.Field, cells: pa.ChunkedArray) -> pd.Categorical | Non
         if codes.null_count > cells.null_count:
             return None
         positions = codes.fill_null(-1).to_numpy()
-        values = pd.Index(saved["values"], object if pa.types.is_boolean(cells.type) else None)
+        values: Any = pd.Index(saved["values"])
+        if pa.types.is_boolean(cells.type):
+            values = values.astype(object)  # as those of any other column of booleans are
         return pd.Categorical.from_codes(positions, values, ordered=saved["ordered"])
     except (KeyError, TypeError, ValueError, pa.ArrowException):
         return None

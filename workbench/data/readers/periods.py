@@ -47,7 +47,7 @@ def _stata_dates(numbers: Floats, unit: str) -> Array:
 def _month(since_1960: Floats) -> Array:
     if np.any(np.abs(since_1960) > _MOST_YEARS * 12):
         raise OverflowError
-    return (np.datetime64("1960-01") + since_1960.astype("m8[M]")).astype("M8[us]")
+    return np.asarray(np.datetime64("1960-01") + since_1960.astype("m8[M]"), "M8[us]")
 
 
 def _duration(seconds: Floats) -> Array:
@@ -55,4 +55,4 @@ def _duration(seconds: Floats) -> Array:
         raise OverflowError
     # The whole seconds go apart, as a double cannot count the microseconds of centuries.
     fraction, whole = np.modf(seconds)
-    return whole.astype("m8[s]") + np.rint(fraction * 1e6).astype("m8[us]")
+    return np.asarray(whole.astype("m8[s]") + np.rint(fraction * 1e6).astype("m8[us]"))

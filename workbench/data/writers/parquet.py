@@ -30,6 +30,8 @@ def _stored(field: pa.Field, cells: pa.Array) -> tuple[pa.Field, pa.Array]:
     if not pa.types.is_dictionary(cells.type):
         return field, cells
     own = cells.dictionary.type
+    if pa.types.is_temporal(own):  # as categories, times would lose their zone
+        return field.with_type(own), cells.dictionary_decode()
     if not (pa.types.is_integer(own) or pa.types.is_floating(own) or pa.types.is_boolean(own)):
         return field, cells
     listed = json.dumps({"values": cells.dictionary.to_pylist(), "ordered": cells.type.ordered})
