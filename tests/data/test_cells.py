@@ -54,6 +54,10 @@ def test_na_is_a_category_among_values_like_it(read, labels):
     assert (read([*labels, "NA"] * 5) == "NA").sum() == 5
 
 
+def test_na_is_no_us_state(read):
+    assert read(["CA", "NY", "TX", "WA", "FL", "NA"]).isna().tolist() == [False] * 5 + [True]
+
+
 def test_a_model_finds_the_na_that_it_knows(saved):
     model = wb.fit("c45", wb.load(saved(x=["NA", "DE", "FR"] * 9, y=list("abb") * 9), "y"))
     assert scored(model, saved("new.csv", x=["NA", "NA"])) == ["a", "a"]
@@ -96,6 +100,11 @@ def test_codes_that_look_like_decimals_keep_their_spelling(read, cells):
 )
 def test_padded_measurements_and_exponents_are_numbers(read, cells):
     assert read(cells).tolist() == list(map(float, cells))
+
+
+def test_identifiers_named_like_codes_stay_identifiers(saved):
+    roles = wb.load(saved(row_code=range(5000, 5090), customer_code=[*range(30)] * 3)).roles
+    assert roles["row_code"] == roles["customer_code"] == "id"
 
 
 def test_whole_numbers_named_like_codes_are_categories(saved):

@@ -55,11 +55,11 @@ def convert(
     return pd.Series(typed.values[name], name=name), typed.notes
 
 
-def holds_codes(name: str, cells: Any) -> bool:
+def holds_codes(name: str, frame: pd.DataFrame) -> bool:
     """Whether a column is whole numbers under a name such as zip_code, and so has no order."""
-    if not _CODE_NAME.search(name) or kind_of_type(cells.dtype) != "numeric":
+    if not _CODE_NAME.search(name) or kind_of(frame[name]) != "numeric":
         return False
-    values = np.asarray(cells)[~np.isnan(cells)]
+    values = frame[name].dropna().to_numpy()
     return bool(len(values) and np.all(np.isfinite(values) & (values == np.floor(values))))
 
 

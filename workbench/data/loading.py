@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypeGuard
 
@@ -18,7 +19,7 @@ from workbench.data.cells.missing import without_markers
 from workbench.data.cells.plain import PlainNumbers
 from workbench.data.columns import KINDS, Column, Kind, Note, Role
 from workbench.data.dataset import Dataset
-from workbench.data.kinds import convert, holds_codes
+from workbench.data.kinds import holds_codes
 from workbench.data.options import validated
 from workbench.data.readers.basket_lines import holds_basket_lines, read_basket_lines
 from workbench.data.readers.databases.reading import (
@@ -183,6 +184,16 @@ def naming(name: str) -> Iterator[None]:
         raise WorkbenchError(f"{name}: The file cannot be opened: {error.strerror}.") from None
 
 
+def _with_codes_as_categories(data: Dataset, declared: set[str]) -> Dataset:
+    for name in data.names_with("input"):
+        if name not in declared and holds_codes(name, data.frame):
+            text = f"“{name}” is named like a code, so it is read as categories."
+            changed = data.with_kind(name, "nominal")
+            notes = (*data.notes, Note(text, name, "numeric"))
+            data = replace(changed, notes=notes, chosen_kinds=data.chosen_kinds)
+    return data
+
+
 def _typed(raw: RawTable, name: str, options: ReadOptions) -> Dataset:
     conventions = options.conventions(raw.usual_decimal, raw.reading.get("delimiter"))
     columns = raw.columns
@@ -210,13 +221,6 @@ def _typed(raw: RawTable, name: str, options: ReadOptions) -> Dataset:
         for key, cells in columns.items():
             columns[key] = without_markers(cells, options.missing, reading.get("decimal", "."))
 
-    if options.other_kind is None and reading.get("format") != "ARFF":  # which declares its kinds
-        for key in order:
-            if key not in kinds and holds_codes(key, columns[key]):
-                columns[key] = convert(pd.Series(columns[key]), "nominal", conventions)[0].array
-                text = f"“{key}” is named like a code, so it is read as categories."
-                typed.notes.append(Note(text, key, "numeric"))
-
     pa.default_memory_pool().release_unused()
     gather_numbers(columns)
     pa.default_memory_pool().release_unused()
@@ -228,6 +232,8 @@ def _typed(raw: RawTable, name: str, options: ReadOptions) -> Dataset:
         reading=reading,
         file_weights=raw.weights,
     )
+    if options.other_kind is None and reading.get("format") != "ARFF":  # which declares its kinds
+        data = _with_codes_as_categories(data, {*kinds, *raw.roles})
     for key, role in raw.roles.items():
         if role != "target" or (options.other_kind is None and data.kinds[key] != "date"):
             data = data.with_role(key, role)

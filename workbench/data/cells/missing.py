@@ -24,6 +24,11 @@ _LONGEST_MARKER = 7
 EXPORTED_MARKERS = ("NA", "<NA>", "NaN", "NULL", "\\N")
 _LIKE_NA = r"[A-Z]{2}|EMEA|APAC|APJ|LATAM|MENA|ANZ"
 _ANSWERS = r"NO|OK|NG|SI|JA|AM|PM"
+_US_STATES = (
+    "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|P[AR]|RI|S[CD]"
+    "|T[NX]|UT|V[AT]|W[AIVY]"
+)
+_LEAST_STATES = 5  # CA and DE are countries too
 
 
 def are_markers(texts: pa.Array, pattern: str) -> Bools:
@@ -49,7 +54,9 @@ def missing_categories(texts: pa.Array, present: Bools, known: Collection[str] |
         return np.asarray(pc.is_in(texts, pa.array(markers_unknown_to(known), texts.type)))
     others = texts.filter(present & ~found)
     alike = others.filter(matches(others, _LIKE_NA))
-    if 2 * len(alike) > len(others) and not matches(alike, _ANSWERS).all():
+    states = np.count_nonzero(matches(alike, _US_STATES))
+    are_states = states >= max(_LEAST_STATES, 0.75 * len(alike))
+    if 2 * len(alike) > len(others) and not (are_states or matches(alike, _ANSWERS).all()):
         found &= ~np.asarray(pc.equal(texts, "NA"))
     return found
 
