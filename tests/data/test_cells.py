@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
+from tests.storage.exported import check_both
 from workbench.data.readers.table import FIRST_RELEASE_READING
 from workbench.errors import AmbiguityError
 from workbench.storage.scoring import score
@@ -61,6 +62,9 @@ def test_na_is_no_us_state(read):
 def test_a_model_finds_the_na_that_it_knows(saved):
     model = wb.fit("c45", wb.load(saved(x=["NA", "DE", "FR"] * 9, y=list("abb") * 9), "y"))
     assert scored(model, saved("new.csv", x=["NA", "NA"])) == ["a", "a"]
+    loaded = wb.load(path := saved("new.csv", x=["NA", "other"]))
+    score(model, loaded, out := path.with_name("out.csv"), accept=True)
+    assert model.predict(loaded)[0] == pd.read_csv(out).prediction[0] == "a"
 
 
 def test_na_is_no_unseen_category_to_a_model_that_read_it_as_missing(saved):
@@ -216,3 +220,13 @@ def test_a_model_scores_the_saved_file_of_its_rows(tmp_path):
     rows = pd.DataFrame({"+test": ["+ve", "-ve"] * 20, "y": ["ill", "well"] * 20})
     wb.save(wb.load(rows), path := tmp_path / "out.csv")
     assert scored(wb.fit("c45", rows), path) == rows.y.tolist()
+
+
+@pytest.mark.parametrize("age", [lambda model: model, as_released])
+def test_exports_read_na_and_zones_as_the_model_does(age):
+    rows = pd.DataFrame({"x": ["hi", "lo", None] * 30, "day": DAYS})
+    rows["y"] = 9.5 * rows.x.isna() + np.arange(90)
+    steps = [wb.step("formula", name="gap", formula='coalesce(x, "gap") = "gap"')]
+    model = wb.fit("linear", wb.load(rows, "y", roles={"day": "input"}), steps=steps)
+    new = pd.DataFrame({"x": ["NA", "hi", "NULL", "new"], "day": "2024-01-02T06:00:00+06:00"})
+    check_both(age(model), new)

@@ -40,6 +40,7 @@ from workbench.errors import AmbiguityError, WorkbenchError
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Dataset
 
 GIVEN_MARKERS = "given_missing"
+_NA_COLUMNS = "na_columns"
 _MOST_MARKERS_SHOWN = 20
 
 
@@ -139,13 +140,24 @@ def read_like(source: Source, columns: Iterable[Column], reading: Mapping[str, s
     the missing markers that the user gave for it.
     """
     if isinstance(source, Dataset):
-        return source
+        return _with_known_na(source, columns)
     columns = list(columns)
     kinds = {column.name: column.kind for column in columns}
     labels = {column.name: column.labels for column in columns}
     expected = Expected(frozenset(kinds), dict(reading), labels)
     options = {"expected": expected, "missing": json.loads(reading.get(GIVEN_MARKERS, "[]"))}
     return read_table(source, kinds, options, other_kind="text")
+
+
+def _with_known_na(data: Dataset, columns: Iterable[Column]) -> Dataset:
+    """Give back the NA that loading read as missing, where a model knows it as a category."""
+    emptied = json.loads(data.reading.get(_NA_COLUMNS, "[]"))
+    restored = {
+        own.name: data.frame[own.name].astype(object).fillna("NA").astype("category")
+        for own in columns
+        if own.name in emptied and own.name in data.roles and "NA" in own.values
+    }
+    return replace(data, frame=data.frame.assign(**restored)) if restored else data
 
 
 def unread_notes(data: Dataset, columns: Iterable[Column]) -> list[str]:
@@ -216,6 +228,8 @@ def _typed(raw: RawTable, name: str, options: ReadOptions) -> Dataset:
     reading |= options.model_dump(include={"decimal", "date_order"}, exclude_none=True)
     met = sorted(typed.markers.difference(options.missing))[:_MOST_MARKERS_SHOWN]
     reading["missing"] = ",".join([*options.missing, *met])
+    if typed.na_columns:
+        reading[_NA_COLUMNS] = json.dumps(typed.na_columns)
     if options.missing:
         reading[GIVEN_MARKERS] = json.dumps(options.missing)
         for key, cells in columns.items():

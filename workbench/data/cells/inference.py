@@ -20,10 +20,13 @@ from workbench.data.columns import Kind, Note
 
 @dataclass
 class TypedColumns:
+    """``na_columns`` are those of categories in which every missing cell was spelt NA."""
+
     values: dict[str, Any] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     conventions: dict[str, str] = field(default_factory=dict)
     markers: set[str] = field(default_factory=set)
+    na_columns: list[str] = field(default_factory=list)
 
 
 def type_columns(
@@ -76,6 +79,8 @@ def type_columns(
         )
         if column.readings is None:
             typed.values[name] = column.labels
+            if column.texts.filter(column.counts == 0).unique().to_pylist() == ["NA"]:
+                typed.na_columns.append(name)
         else:
             evidence[name].require_settled(possible[name])
             convention = possible[name][0]

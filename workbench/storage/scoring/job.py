@@ -13,7 +13,8 @@ import pyarrow as pa
 from workbench.api.model import AssociationModel
 from workbench.data.arrays import Floats, Ints
 from workbench.data.cells.guards import unguarded_names
-from workbench.data.loading import GIVEN_MARKERS, Source, naming
+from workbench.data.dataset import Dataset
+from workbench.data.loading import GIVEN_MARKERS, Source, naming, read_like
 from workbench.data.options import validated
 from workbench.data.readers.ahead import read_ahead
 from workbench.data.readers.table import Expected, Progress, ReadOptions
@@ -77,6 +78,8 @@ class Job:
         markers = (*json.loads(model.reading.get(GIVEN_MARKERS, "[]")), *chosen.missing)
         chosen = chosen.model_copy(update={"missing": markers})
         needed = [own.name for own in model.sources]
+        if isinstance(source, Dataset):
+            source = read_like(source, model.sources, model.reading)
         with naming(self.name):
             self.rows = open_rows(source, chosen)
             if self.rows.conventions.is_guarded:
