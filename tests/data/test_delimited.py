@@ -330,3 +330,8 @@ class TestInManyBlocks:
 )
 def test_one_word_shows_the_encoding(read, word, encoding):
     assert read(f"place,n\n{word},1\nBern,2\nBasel,3\n", encoding).frame.place[0] == word
+
+
+def test_a_stray_byte_in_utf8_asks_and_garbles_nothing(read):
+    with pytest.raises(AmbiguityError, match="Line 32 "):
+        read(("town,n\n" + "Köln,1\n" * 30).encode() + "Köln,2\n".encode("cp1252"))

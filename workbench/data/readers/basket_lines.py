@@ -54,7 +54,7 @@ def read_basket_lines(path: Path, options: ReadOptions) -> RawTable:
 
 def _basket_lines(content: bytes) -> tuple[list[str], list[Note]]:
     """The lines without titles, comments and blank ones. One of empty cells is an empty basket."""
-    given = re.split(r"\r\n?|\n", content.decode())
+    given = content.decode().replace("\r\n", "\n").replace("\r", "\n").split("\n")
     lines = [line.strip(f'{DELIMITERS} "') and line for line in given]
     start = next((n for n, line in enumerate(lines) if line), len(lines))
     head = [line.strip(DELIMITERS) for line in lines[start : start + _MOST_TITLES + 1]]
@@ -86,7 +86,8 @@ def _without_row_numbers(lines: list[str], delimiter: str) -> tuple[str | None, 
     pattern = re.compile(rf'\s*"?([^\W\d]{{0,8}}[-_#]?)(\d+)[.:]?"?(?:{re.escape(delimiter)}|$)')
     has_header = bool(lines) and not pattern.match(lines[0])
     body = [line for line in lines[has_header:] if line]
-    if len(body) < 3 or not all(map(pattern.match, body[:_HEAD_LINES])):
+    head = body[:_HEAD_LINES]
+    if len(head) < 3 or len({own[0] for own in map(pattern.match, head) if own}) < len(head):
         return None
     found = [own for own in map(pattern.match, body) if own]
     numbers = [int(own[2]) for own in found]

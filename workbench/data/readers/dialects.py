@@ -187,12 +187,12 @@ def _with_tabs_in(gutters: list[tuple[int, int]], chunk: bytes) -> bytes:
 
 def _single_quoted_cells(start: bytes, delimiter: str) -> re.Pattern[bytes] | None:
     """Their pattern, if the file quotes so and its apostrophes are not just part of the text."""
-    if b"'" not in start:
-        return None
     mark = re.escape(delimiter)
     opening = rf"(?:(?<![^{mark}\r\n].)|(?<=[{mark}] .))"
     inside = r"(?:[^'\\\r\n]|\\.|''|(?<=\w)'(?=\w))*+"
     cell = re.compile(rf"'{opening}({inside})'(?![^{mark}\r\n])".encode())
+    if not cell.search(start):
+        return None
     rest, n_cells = cell.subn(b"", start)
     n_others = len(re.findall(f"'{opening}".encode(), rest))
     has_double = re.search(f'"{opening}'.encode(), rest)

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from workbench.data.arrays import Array, Floats
@@ -139,7 +139,7 @@ def _under_group_titles(start: Start, head: list[Line]) -> Start:
         return start
     names = [name for name in lower if name]
     if len(set(names)) < len(names):
-        groups = accumulate(upper, lambda left, title: title or left)
+        groups = pd.Series([title or None for title in upper], dtype=object).ffill().fillna("")
         titles = [f"{g} {n}" if n else top for g, n, top in zip(groups, lower, upper, strict=True)]
     else:
         titles = [name or top for name, top in zip(lower, upper, strict=True)]

@@ -64,7 +64,8 @@ def are_words(cells: list[str], markers: tuple[str, ...] = ()) -> Bools:
     """Which cells could name something: they are no number, date or marker of a missing value."""
     stripped = [cell.strip() for cell in cells]
     is_missing = matches(pa.array(stripped, pa.string()), _NO_VALUE)
-    return ~(are_values(cells) | is_missing | np.array([own in markers for own in stripped]))
+    is_given = np.array([cell in markers for cell in stripped], bool)
+    return np.asarray(~(are_values(cells) | is_missing | is_given))
 
 
 def value_columns(rows: list[list[str]]) -> Bools:
@@ -110,7 +111,9 @@ def describe_subheader(
         for n in (foreign if is_translation else ())
     )
     evidence = n_unlike + is_translation * (n_unlike > 0)
-    if evidence == 2:
+    # In the header's own script, single words may be answers, however many there are.
+    are_phrases = 2 * sum(" " in first[n] for n in words) >= len(words)
+    if evidence == 2 or (evidence > 2 and not (is_translation or are_phrases)):
         return _ask(line, n_above, (above_values or first)[0])
     return "a second header" if evidence > 2 else None
 

@@ -18,6 +18,7 @@ from workbench.errors import AmbiguityError, WorkbenchError
 CHUNK_BYTES = 2**22
 _LONGEST_LINE_BYTES = 2**26
 _MOST_GZIP_RATIO = 1032  # the best that its method can do
+_BYTES_OF_EVIDENCE = 20_000  # that are not ASCII
 _START_BYTES, _HEAD_BYTES = 4096, 2**20
 _ASCII_AND_SIGNS = bytes(range(128)) + "€£¥©°²µ…‘’“”•–—\xa0".encode("cp1252")
 _CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A)])
@@ -135,13 +136,19 @@ class TextFile:
 
     def _detect_encoding(self, content: bytes) -> str:
         _check_is_text(content)
+        # UTF-8 shows itself. A stray byte in it is asked about, as no other encoding would fit.
+        text = content.decode(errors="ignore")
+        n_invalid = len(content) - len(text.encode())
+        if 10 * n_invalid < len(text) - len(text.encode("ascii", "ignore")):
+            return "utf-8"
+        if self._likely:
+            return self._likely
         detector = EncodingDetector()
-        detector.feed(content, last=False)
+        end = np.flatnonzero(np.frombuffer(content, np.uint8) > 127)[:_BYTES_OF_EVIDENCE][-1]
+        detector.feed(content[: end + _START_BYTES], last=False)
         # Signs alone show no language, and without a region £ is taken for the Polish Ł.
         region = None if content.translate(None, _ASCII_AND_SIGNS) else b"uk"
         name = detector.guess(tld=region, allow_utf8=True)
-        if self._likely and name != "UTF-8":
-            return self._likely
         return codecs.lookup(_CODECS.get(name, name)).name
 
 
