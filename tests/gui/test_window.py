@@ -1,7 +1,9 @@
 import gc
+import os
 import subprocess
 import sys
 import weakref
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -224,12 +226,18 @@ def test_runs_pile_up_no_widgets_and_removed_ones_leave_nothing(start, plugin_fo
         return len(QApplication.allWidgets())
 
     session = analyst.session
-    files = set(session.jobs.scratch.rglob("*"))
+
+    def stored():  # unlike rglob, os.walk passes over a folder that has just been removed
+        return {
+            Path(top, own) for top, *names in os.walk(session.jobs.scratch) for own in chain(*names)
+        }
+
+    files = stored()
     assert held() == held() == held()
     reports = [weakref.ref(run.report) for run in session.runs]
     while session.runs:
         session.remove_shown()
-    analyst.wait(lambda: set(session.jobs.scratch.rglob("*")) == files)
+    analyst.wait(lambda: stored() == files)
     analyst.qtbot.wait(20)
     gc.unfreeze()  # the first runs coincide with the imports, which the collector freezes
     gc.collect()

@@ -1,5 +1,6 @@
 """Deciding one column's kind from all of its cells."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,7 +96,13 @@ def draft_of(
     present = value_counts > 0
     probe = texts.take(np.flatnonzero(present)[:PROBE_SIZE])
     candidate = _likely_kind(probe, texts, conventions)
-    if candidate and not (candidate == "numeric" and are_codes(texts, counts)):
+    if candidate == "date" and _are_account_codes(name, probe, conventions):
+        candidate = None
+    if candidate == "numeric" and are_codes(texts, counts):
+        if matches(probe, r"\d+\.\d+").all():
+            text = f"“{name}” has zeros in front, so it is read as codes rather than numbers."
+            draft.note = Note(text, name, "numeric")
+    elif candidate:
         readings = _read(texts, candidate, conventions)
         evidence = Evidence(name, candidate, conventions)
         evidence.add(texts, value_counts, readings)
@@ -139,6 +146,13 @@ def _likely_kind(probe: pa.Array, texts: pa.Array, conventions: Conventions) -> 
         return "numeric" if is_long.any() or matches(probe, ".*day.*").any() else None
     are_dates = read_dates(probe, conventions).readable().mean() >= 0.5
     return "date" if are_dates and not are_year_spans(probe) else None
+
+
+def _are_account_codes(name: str, probe: pa.Array, conventions: Conventions) -> bool:
+    """101-01-01 is a Taiwanese date only if its column's name, or the user, says so."""
+    is_named = re.search(r"(?i)date|day|time|[日期時时]", name) is not None
+    is_wanted = is_named or conventions.date_order == "roc"
+    return not is_wanted and bool(matches(probe, r"\d{3}-\d\d?-\d\d?").all())
 
 
 def _are_dates(readings: Readings) -> Bools:

@@ -151,8 +151,11 @@ def _under_group_titles(start: Start, head: list[Line]) -> Start:
 def _with_subheaders(start: Start, head: list[Line], options: ReadOptions) -> Start:
     below = start.below(head)
     if options.subheaders is not None:
-        skipped = below[: options.subheaders]
-        return start.down_to(skipped[-1].last_number) if skipped else start
+        if not (skipped := below[: options.subheaders]):
+            return start
+        text = f"Left out {counted(len(skipped), 'line')} under the header, as part of it."
+        notes = (*start.notes, Note(text, fix_reading={"subheaders": 0}))
+        return start.down_to(skipped[-1].last_number)._replace(notes=notes)
     if len(below) > 1:
         third = start.first.last_number + 2  # a line without flags is empty, and not in the head
         flags = below[1].cells if below[1].number == third else []

@@ -19,6 +19,10 @@ _NO_VALUE = (
     rf"[\[(]?(?:{MISSING}|(?i:blank|n/?d|n\.d\.|x)|[*.…]+|#.*|[無无缺]|不[詳详明]|未知)[\])]?"
 )
 _UNIT = re.compile(r"[\[(].*[\])]|[^\d]{1,12}[23]?")
+_SURE_UNIT = re.compile(
+    r"[\[(].*[\])]|.*[%°/$€£¥²³µ].*|[a-z]{1,2}[23]?|USD|EUR|GBP|kWh|mph|ppm|[公毫]?[斤克米分里升]|[元歲岁]"
+    r"|(?i:(year|month|day|hour|minute|min|second|sec|dollar|euro|gram|metre|meter|lb)s?|percent)"
+)
 _NOT_LATIN = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]")
 _ORANGE_KINDS: dict[str, Kind] = {
     **dict.fromkeys(["d", "discrete"], "nominal"),
@@ -98,8 +102,8 @@ def describe_subheader(
         and all(map(_UNIT.fullmatch, above_values))
         and all(cell in ("", "-") or cell[0] in "[(" for cell in others)
     ):
-        # "kg, kg" are units, but "absent, absent" may be answers.
-        is_sure = len(set(above_values)) > 1 or not re.fullmatch(r"[^\W\d]{4,}", above_values[0])
+        # "kg, cm" are units, but "absent, sick" may be answers.
+        is_sure = any(map(_SURE_UNIT.fullmatch, above_values))
         return "units" if is_sure else _ask(line, n_above, above_values[0])
     words = np.flatnonzero(is_word)
     if len({first[n] for n in words}) < max(2, 0.8 * sum(bool(own.strip()) for own in titles)):
@@ -113,9 +117,12 @@ def describe_subheader(
     evidence = n_unlike + is_translation * (n_unlike > 0)
     # In the header's own script, single words may be answers, however many there are.
     are_phrases = 2 * sum(" " in first[n] for n in words) >= len(words)
-    if evidence == 2 or (evidence > 2 and not (is_translation or are_phrases)):
+    # And above only a few rows of words, it may be a row in another language.
+    stands_out = bool(above_values) or 2 * len(below) >= _ROWS_COMPARED
+    is_sure = evidence > 2 and stands_out and (is_translation or are_phrases)
+    if evidence >= 2 and not is_sure:
         return _ask(line, n_above, (above_values or first)[0])
-    return "a second header" if evidence > 2 else None
+    return "a second header" if is_sure else None
 
 
 def _is_latin(text: str) -> bool:

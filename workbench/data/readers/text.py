@@ -20,7 +20,7 @@ _LONGEST_LINE_BYTES = 2**26
 _MOST_GZIP_RATIO = 1032  # the best that its method can do
 _BYTES_OF_EVIDENCE = 20_000  # that are not ASCII
 _START_BYTES, _HEAD_BYTES = 4096, 2**20
-_ASCII_AND_SIGNS = bytes(range(128)) + "€£¥©°²µ…‘’“”•–—\xa0".encode("cp1252")
+_ASCII_AND_SIGNS = bytes(range(128)) + "€£°²³µ…‘’“”•–—\xa0".encode("cp1252")
 _CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A)])
 _STRAY_CONTROLS = 8
 # The detector gives the web's names, which stand for these supersets.
@@ -143,12 +143,13 @@ class TextFile:
             return "utf-8"
         if self._likely:
             return self._likely
+        # Signs alone show no language: the detector takes £ for the Polish Ł, and µg for Chinese.
+        if not content.translate(None, _ASCII_AND_SIGNS):
+            return "cp1252"
         detector = EncodingDetector()
         end = np.flatnonzero(np.frombuffer(content, np.uint8) > 127)[:_BYTES_OF_EVIDENCE][-1]
         detector.feed(content[: end + _START_BYTES], last=False)
-        # Signs alone show no language, and without a region £ is taken for the Polish Ł.
-        region = None if content.translate(None, _ASCII_AND_SIGNS) else b"uk"
-        name = detector.guess(tld=region, allow_utf8=True)
+        name = detector.guess(tld=None, allow_utf8=True)
         return codecs.lookup(_CODECS.get(name, name)).name
 
 

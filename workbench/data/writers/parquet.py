@@ -1,9 +1,11 @@
 """Parquet."""
 
 import json
+from contextlib import suppress
 from typing import BinaryIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench.data.readers.parquet import CATEGORIES
 from workbench.data.writers.table import Output
@@ -26,7 +28,12 @@ def write_parquet(output: Output, file: BinaryIO) -> list[str]:
 
 
 def _stored(field: pa.Field, cells: pa.Array) -> tuple[pa.Field, pa.Array]:
-    """Categories that are numbers or booleans become a plain column, which lists them."""
+    """Whole numbers are integers. Categories that are numbers or booleans become a plain column,
+    which lists them."""
+    if cells.type == pa.float64() and cells.null_count < len(cells):
+        with suppress(pa.ArrowInvalid):  # a fraction, or too large a number to be exact
+            if max(map(abs, pc.min_max(cells).as_py().values())) <= 2**53:
+                return field.with_type(pa.int64()), cells.cast(pa.int64())
     if not pa.types.is_dictionary(cells.type):
         return field, cells
     own = cells.dictionary.type
