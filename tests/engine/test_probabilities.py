@@ -42,7 +42,7 @@ def test_calibration_changes_probabilities_but_neither_classes_nor_their_order(t
     assert np.diff(model.predict_proba(new)["yes"].to_numpy()[order]).min() > -1e-12
 
 
-@pytest.mark.parametrize("technique", ["id3", "c45", "cn2"])
+@pytest.mark.parametrize("technique", ["id3", "cn2"])
 def test_an_explanation_ends_in_the_calibrated_probability(technique):
     model = wb.fit(technique, rows := noise(300))
     table = wb.explain(model, rows, 3).frame

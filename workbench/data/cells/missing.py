@@ -21,7 +21,7 @@ MISSING_AMONG_VALUES = (
 MISSING = f"{ALWAYS_MISSING}|{MISSING_AMONG_VALUES}"
 _LONGEST_MARKER = 7
 # What R, pandas and databases write for a missing value, which is missing among categories too.
-EXPORTED_MARKERS = ("NA", "<NA>", "NaN", "NULL", "\\N")
+EXPORTED_MARKERS = ("NA", "<NA>", "NaN", "NULL")
 _LIKE_NA = r"[A-Z]{2}|EMEA|APAC|APJ|LATAM|MENA|ANZ"
 _ANSWERS = r"NO|OK|NG|SI|JA|AM|PM"
 _US_STATES = (
