@@ -39,8 +39,14 @@ class Analyst:
 
     def press(self, name, within=None):
         """Click the one visible button with this text or accessible name."""
-        buttons = (within or self.window).findChildren(QAbstractButton)
-        (found,) = [b for b in buttons if b.isVisible() and name in (b.text(), b.accessibleName())]
+
+        def matching():
+            buttons = (within or self.window).findChildren(QAbstractButton)
+            return [b for b in buttons if b.isVisible() and name in (b.text(), b.accessibleName())]
+
+        if not matching():  # new widgets appear on a later turn of the event loop
+            self.qtbot.waitUntil(lambda: bool(matching()))
+        (found,) = matching()
         self.click(found)
 
     def will_pick(self, path, dialog="getOpenFileName"):
