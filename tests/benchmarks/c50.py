@@ -21,7 +21,7 @@ if __name__ == "__main__":
     wb.fit("c50", wb.load(noisy_numbers(500), target="y"), rules=True, trials=3)
     for name in sys.argv[2:] or ["tree"]:
         params, in_r = VARIANTS[name]
-        ours = {"C5.0-style": partial(wb.fit, "c50", data, **params)}
+        ours = {"C5.0-style": partial(wb.fit, "c50", data, calibrate=False, **params)}
         seconds = {"R's C50": r_seconds(frame, "C50", in_r)}
         seconds |= best_times(ours, repeats=3 if name == "tree" else 1)
         report(f"{name}: {rows:,} rows × 20 numeric columns, three classes", seconds, "R's C50")

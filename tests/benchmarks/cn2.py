@@ -22,7 +22,10 @@ LIKE_ORANGE = {
 
 def fits(frame, settings):
     data = wb.load(frame, target="y")
-    return {name: partial(wb.fit, "cn2", data, **params) for name, params in settings.items()}
+    return {
+        name: partial(wb.fit, "cn2", data, calibrate=False, **params)
+        for name, params in settings.items()
+    }
 
 
 if __name__ == "__main__":

@@ -42,6 +42,7 @@ def watched(action):
 if __name__ == "__main__":
     rows = int(sys.argv[1]) if sys.argv[1:] else 10_000_000
     technique, params = VARIANTS["cart-unpruned"]
+    params = params | {"calibrate": False}
     wb.fit(technique, wb.load(noisy_numbers(200, COLUMNS), "y"), **params)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.parquet"

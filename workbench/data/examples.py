@@ -39,6 +39,10 @@ class Dependence:
     time_column: str = ""
 
     @property
+    def order_name(self) -> str:
+        return self.time_column or "row order"
+
+    @property
     def is_found(self) -> bool:
         return self.groups is not None or self.times is not None
 

@@ -126,7 +126,7 @@ def plan(validation: Validation, answers: Examples, ids: Ints | None, seed: int)
 
 def _folds_text(cases: Cases, found: Dependence, n_splits: int, repeats: int) -> str:
     if cases.times is not None:
-        periods, order = counted(n_splits, "period"), found.time_column or "row order"
+        periods, order = counted(n_splits, "period"), found.order_name
         text = f"Forward in {order}: {periods}, each predicted from those before it"
     else:
         text = f"{n_splits // repeats}-fold cross-validation"

@@ -56,7 +56,7 @@ class LearningCurve:
         if run.spec.edits is not None:
             raise WorkbenchError("A tree that is edited by hand cannot be learnt from fewer rows.")
         scorer, (splits, method) = Scorer(run, positive), splits_of(run)
-        answers = run.folds.answers.with_inputs(run.folds.answers.by_column[:0], [])
+        answers = run.folds.targets
         n_tested = sum(split.test_rows(answers).n_cases for split in splits)
         splits = splits * _DRAWS_OF_ONE_SPLIT if len(splits) == 1 else splits
         counts = np.array([split.training_rows(answers).n_cases for split in splits])

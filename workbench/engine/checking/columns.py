@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench.api.params import PredictorParams
 from workbench.data.columns import counted, format_share, plain_spelling
 from workbench.data.dataset import Dataset
 from workbench.data.examples import Examples
@@ -14,11 +15,10 @@ from workbench.data.precision import bounds, rounded_constant
 from workbench.data.roles import suggest_role
 from workbench.engine.checking.findings import Finding, Fix, quoted, set_aside
 from workbench.errors import listed
+from workbench.learning.target_encoding import FEW_ROWS_EACH, MANY_CATEGORIES
 
 _MOSTLY = 0.8
 _FIRST_LOOK = 100
-_MANY_CATEGORIES, _SOME_CATEGORIES = 50, 20
-_CASES_PER_CATEGORY = 5
 
 
 def identifiers(data: Dataset) -> Iterator[Finding]:
@@ -62,17 +62,17 @@ def _is_constant(cells: "pd.Series[Any]") -> bool:
 
 
 def many_categories(data: Examples) -> Iterator[Finding]:
-    least_share = max(1 / _MANY_CATEGORIES, _CASES_PER_CATEGORY / data.n_cases)
+    least_share = max(1 / MANY_CATEGORIES, FEW_ROWS_EACH / data.n_cases)
     found, can_merge = {}, True
     for column, cells in zip(data.inputs, data.by_column, strict=True):
-        if len(column.values) <= _SOME_CATEGORIES:
+        if len(column.values) <= PredictorParams.most_categories:
             continue
         known = ~np.isnan(cells)
         sizes = np.bincount(cells[known].astype(np.int64), data.weights[known])
         count = np.count_nonzero(sizes)
         cases = known.sum() if data.counts is None else data.counts[known].sum()
-        is_thin = count > _SOME_CATEGORIES and cases < _CASES_PER_CATEGORY * count
-        if count > _MANY_CATEGORIES or is_thin:
+        is_thin = count > PredictorParams.most_categories and cases < FEW_ROWS_EACH * count
+        if count > MANY_CATEGORIES or is_thin:
             found[column.name] = count
             can_merge &= bool(sizes.max() >= least_share * sizes.sum())
     if not (names := list(found)):

@@ -28,9 +28,7 @@ def real_training_rows(run: "Run") -> Examples | None:
     answers, learnt, prepared = run.folds.answers, run.problem.examples, run.prepared
     if not answers.n_classes or prepared.training is None:
         return None
-    rows = (run.held_out or run.folds.whole).training_rows(
-        answers.with_inputs(answers.by_column[:0], [])
-    )
+    rows = (run.held_out or run.folds.whole).training_rows(run.folds.targets)
     kept = prepared.filtered.rows
     rows = rows.take(np.flatnonzero(np.isin(rows.rows, kept)))
     return None if np.allclose(_shares(rows), _shares(learnt), rtol=1e-9, atol=0) else rows
@@ -81,8 +79,7 @@ def _from_held_out_rows(
 def _splits(run: "Run", rare_share: float) -> list[Split]:
     """As many of four folds as it takes to hold out enough rows; the last ones, if they run forward
     in time. A large table gives a sample."""
-    answers, outer = run.folds.answers, run.folds.whole
-    rows = outer.training_rows(answers.with_inputs(answers.by_column[:0], []))
+    rows, outer = run.folds.targets, run.folds.whole
     enough = max(_ENOUGH_CASES, _ENOUGH_RARE / max(rare_share, 1e-9))
     if len(rows) > (most := max(_MOST_ROWS, _FOLDS * enough)):
         sample = holdout(rows, most / len(rows), np.random.default_rng(run.spec.seed)).inside(outer)

@@ -46,14 +46,18 @@ class Folds:
         return plan(self.validation, self.answers, ids, self.seed)
 
     @property
+    def targets(self) -> Examples:
+        """The ``answers`` without any input, so that taking rows of them copies little."""
+        return self.answers.with_inputs(self.answers.by_column[:0], [])
+
+    @property
     def whole(self) -> Split:
         """Every row to learn from, and none to test."""
         return Split(np.arange(len(self.answers)), np.arange(0))
 
     def inner(self, outer: Split, folds: int) -> list[Split]:
         """Cross-validation among a split's training rows, which keeps to any groups or order."""
-        answers = self.answers.with_inputs(self.answers.by_column[:0], [])
-        rows = outer.training_rows(answers)
+        rows = outer.training_rows(self.targets)
         if rows.n_cases < 2:
             raise WorkbenchError("One row cannot be divided into training and test rows.")
         own = cross_validation(rows, folds, np.random.default_rng(self.seed))

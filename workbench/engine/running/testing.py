@@ -37,8 +37,6 @@ _AVERAGED = "A row that was tested several times counts once in all, so counts a
 _WEAR = "Each edit that is kept or undone for its score makes that score a little more optimistic."
 _MANY_EDITS = 10
 _SHARE_OF_NOTE = 0.1
-
-
 _LEAST_CASES_TO_RANK = 4
 
 
@@ -80,7 +78,7 @@ def _ignored_dependence(run: "Run") -> list[str]:
         return []
     found = find_dependence(run.folds.base.table)
     if found.times is not None:
-        order = found.time_column or "row order"
+        order = found.order_name
         return [
             f"The target follows {order}, which this test ignores, so it is probably optimistic."
         ]
@@ -154,7 +152,7 @@ def _shared_groups(run: "Run", tested: Examples) -> list[str]:
 def _held_out_method(run: "Run", tested: Examples) -> str:
     found, rows = tested.find_dependence(), counted(tested.n_cases, "row")
     if found.times is not None:
-        order = found.time_column or "row order"
+        order = found.order_name
         return f"Tested on the last {rows} by {order}, trained on those before"
     if found.groups is not None:
         return f"Tested on {rows} held out, keeping {groups_text(found)} together"
@@ -180,10 +178,8 @@ def _try(run: "Run", split: Split, context: Context) -> _Tested | None:
     model, tested = run.learn(split, context)
     if not len(tested):
         return None
-    answers, guess = run.folds.answers, None
-    training = split.training_rows(answers.with_inputs(answers.by_column[:0], []))
-    if run.folds.plan.cases.times is not None:
-        guess = guess_from(training)
+    training = split.training_rows(run.folds.targets)
+    guess = None if run.folds.plan.cases.times is None else guess_from(training)
     overlap = (len(split.test) if tested.counts is None else tested.n_cases) / training.n_cases
     return _Tested(tested.rows, tested.weights, *model.apply(tested), model.notes, overlap, guess)
 
@@ -226,7 +222,7 @@ def _pooled(run: "Run", outcomes: list[_Tested | None], positive: str | None) ->
 
     positions, weights = positions[order], joined("weights")
     splits = np.repeat(np.arange(len(parts)), [len(own.rows) for own in parts])[order]
-    tested = answers.with_inputs(answers.by_column[:0], []).take(positions)
+    tested = run.folds.targets.take(positions)
     times = np.maximum(np.round(np.bincount(positions, weights)[positions] / tested.weights, 9), 1)
     tested = replace(tested, weights=weights / times)
     overlap = float(np.mean([own.overlap for own in parts]))
